@@ -1,0 +1,9 @@
+//! The design file: what is wanted of a node group.
+
+mod document;
+mod edit;
+mod format;
+
+pub use document::{Document, Layer, lookup};
+pub use edit::{Edit, item_of};
+pub use format::{Design, FORMAT, LocalDisks, MaxPods, Part, schema};

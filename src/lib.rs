@@ -1,0 +1,5 @@
+#![allow(dead_code, unused_imports)]
+mod design;
+mod facts;
+mod model;
+mod syntax;

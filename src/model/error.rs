@@ -1,0 +1,46 @@
+//! The error for input that cannot be used at all. Broken user data is a finding instead.
+
+use std::fmt;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Error {
+    pub cause: String,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+}
+
+impl Error {
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self { cause: cause.to_string(), file: None, line: None }
+    }
+
+    /// Names the file, unless a deeper step already named one.
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    pub fn at_line(mut self, line: usize) -> Self {
+        self.line.get_or_insert(line);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: {}", self.cause),
+            (Some(file), None) => write!(f, "{file}: {}", self.cause),
+            (None, Some(line)) => write!(f, "line {line}: {}", self.cause),
+            (None, None) => f.write_str(&self.cause),
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error)
+    }
+}

@@ -1,0 +1,46 @@
+//! Small pieces of wording that messages share.
+
+use std::fmt::Display;
+
+/// The candidate that `word` is most likely a slip for.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
+    let wanted = fold(&excerpt(word));
+    let allowed = (wanted.len() / 4).clamp(1, 3);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(&wanted, &fold(candidate)), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+pub fn did_you_mean(suggestion: Option<impl Display>) -> String {
+    suggestion.map(|word| format!(" Did you mean `{word}`?")).unwrap_or_default()
+}
+
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The start of a value, short enough for a sentence.
+pub fn excerpt(text: &str) -> String {
+    let line = text.trim().lines().next().unwrap_or("");
+    let short: String = line.chars().take(72).collect();
+    if short.len() < text.trim().len() { short + "…" } else { short }
+}
+
+/// Replaces what a terminal would obey, or use to reorder text, with something that it shows.
+pub fn printable(text: &str) -> String {
+    let show = |c: char| match c {
+        '\n' | '\t' => c,
+        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
+        '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ => c,
+    };
+    text.replace("\r\n", "\n").chars().map(show).collect()
+}

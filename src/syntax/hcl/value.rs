@@ -1,0 +1,182 @@
+//! HCL's values.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde_json::Value as Json;
+
+use crate::model::error::{Error, Result};
+use crate::model::opaque;
+use crate::model::text::{Origin, Text};
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(Rc<Text>),
+    List(Rc<Vec<Value>>),
+    Map(Rc<BTreeMap<String, Value>>),
+    /// Set, but not known. It holds the reference, after a `~` if it was computed from one.
+    Unknown(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub data: Data,
+    pub origin: Origin,
+    /// About how many bytes it would take if nothing were shared.
+    pub weight: usize,
+}
+
+impl Value {
+    pub fn new(data: Data, origin: &Origin) -> Self {
+        let weight = 1 + match &data {
+            Data::Text(text) => text.len(),
+            Data::List(items) => items.iter().map(|item| item.weight).sum(),
+            Data::Map(map) => map.iter().map(|(key, item)| key.len() + item.weight).sum(),
+            _ => 0,
+        };
+        Self { data, origin: origin.clone(), weight }
+    }
+
+    pub fn of_text(text: Text) -> Self {
+        let origin = text.origin();
+        Self::new(Data::Text(Rc::new(text)), &origin)
+    }
+
+    pub fn string(text: impl Into<String>, origin: &Origin) -> Self {
+        Self::of_text(Text::new(text, origin.clone()))
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Value>, origin: &Origin) -> Self {
+        Self::new(Data::List(Rc::new(items.into_iter().collect())), origin)
+    }
+
+    pub fn map(entries: impl IntoIterator<Item = (String, Value)>, origin: &Origin) -> Self {
+        Self::new(Data::Map(Rc::new(entries.into_iter().collect())), origin)
+    }
+
+    pub fn from_json(json: &Json, origin: &Origin) -> Self {
+        match json {
+            Json::Null => Self::new(Data::Null, origin),
+            Json::Bool(flag) => Self::new(Data::Bool(*flag), origin),
+            Json::Number(number) => Self::new(Data::Number(number.as_f64().unwrap_or(0.0)), origin),
+            Json::String(text) => Self::string(text, origin),
+            Json::Array(items) => Self::list(items.iter().map(|item| Self::from_json(item, origin)), origin),
+            Json::Object(map) => Self::map(map.iter().map(|(key, item)| (key.clone(), Self::from_json(item, origin))), origin),
+        }
+    }
+
+    pub fn to_json(&self) -> Json {
+        match &self.data {
+            Data::Null => Json::Null,
+            Data::Bool(flag) => (*flag).into(),
+            Data::Number(number) if number.fract() == 0.0 && number.abs() < 9e18 => (*number as i64).into(),
+            Data::Number(number) => (*number).into(),
+            Data::Text(text) => text.as_str().into(),
+            Data::List(items) => items.iter().map(Self::to_json).collect(),
+            Data::Map(map) => map.iter().map(|(key, item)| (key.clone(), item.to_json())).collect(),
+            Data::Unknown(name) => opaque::stand_in(name).into(),
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.data, Data::Unknown(_))
+    }
+
+    /// The unknown that anything computed from this value's own content is. It does not look inside collections.
+    pub fn blur(&self) -> Option<Value> {
+        let name = match &self.data {
+            Data::Unknown(name) => name,
+            Data::Text(text) => opaque::name(opaque::first(text)?),
+            _ => return None,
+        };
+        Some(Self::new(Data::Unknown(format!("~{}", name.trim_start_matches('~'))), &self.origin))
+    }
+
+    pub fn deep_blur(&self) -> Option<Value> {
+        self.blur().or_else(|| self.children().find_map(Self::deep_blur))
+    }
+
+    pub fn children(&self) -> Box<dyn Iterator<Item = &Value> + '_> {
+        match &self.data {
+            Data::List(items) => Box::new(items.iter()),
+            Data::Map(map) => Box::new(map.values()),
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+
+    /// A map's entry, unless it is null.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.entries().ok()?.get(key).filter(|value| !value.is_null())
+    }
+
+    fn is_not(&self, wanted: &str) -> Error {
+        let found = match self.data {
+            Data::Null => "null",
+            Data::Bool(_) => "a bool",
+            Data::Number(_) => "a number",
+            Data::Text(_) => "a string",
+            Data::List(_) => "a list",
+            Data::Map(_) => "a map",
+            Data::Unknown(_) => "an unknown value",
+        };
+        self.error(format!("{wanted} is needed here, not {found}"))
+    }
+
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        match &self.origin {
+            Origin::File(path, line) => Error::new(cause).in_file(path).at_line(*line),
+            _ => Error::new(cause),
+        }
+    }
+
+    pub fn text(&self) -> Result<Text> {
+        let text = match &self.data {
+            Data::Text(text) => return Ok(Text::clone(text)),
+            Data::Bool(flag) => flag.to_string(),
+            Data::Number(number) => number.to_string(),
+            Data::Unknown(name) => opaque::stand_in(name),
+            _ => return Err(self.is_not("a string")),
+        };
+        Ok(Text::new(text, self.origin.clone()))
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        match &self.data {
+            Data::Number(number) => Ok(*number),
+            Data::Text(text) => text.parse().map_err(|_| self.is_not("a number")),
+            _ => Err(self.is_not("a number")),
+        }
+    }
+
+    pub fn truth(&self) -> Result<bool> {
+        match &self.data {
+            Data::Bool(flag) => Ok(*flag),
+            Data::Text(text) => text.parse().map_err(|_| self.is_not("a bool")),
+            _ => Err(self.is_not("a bool")),
+        }
+    }
+
+    pub fn items(&self) -> Result<&[Value]> {
+        if let Data::List(items) = &self.data { Ok(items) } else { Err(self.is_not("a list")) }
+    }
+
+    pub fn entries(&self) -> Result<&BTreeMap<String, Value>> {
+        if let Data::Map(map) = &self.data { Ok(map) } else { Err(self.is_not("a map")) }
+    }
+
+    /// The keys and values that a `for` visits.
+    pub fn pairs(&self) -> Result<Vec<(Value, Value)>> {
+        if let Data::Map(map) = &self.data {
+            return Ok(map.iter().map(|(key, item)| (Self::string(key, &item.origin), item.clone())).collect());
+        }
+        let numbered = |(index, item): (usize, &Value)| (Self::new(Data::Number(index as f64), &item.origin), item.clone());
+        Ok(self.items()?.iter().enumerate().map(numbered).collect())
+    }
+}

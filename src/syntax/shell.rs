@@ -1,0 +1,114 @@
+//! Bash, parsed by brush within limits, and recovered the way bash runs a script with an error in it.
+
+use std::ops::Range;
+
+use brush_parser::ast::Program;
+use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
+
+use super::SyntaxError;
+use crate::model::limits;
+use crate::model::text::Lines;
+
+pub enum Parsed {
+    Whole(Program),
+    /// Bash runs the commands before the error. None if we cannot tell which they are.
+    Broken(Option<Program>, SyntaxError),
+    /// Bash may well run it, but we cannot read it.
+    Unreadable(SyntaxError),
+}
+
+pub fn parse(source: &str) -> Parsed {
+    if let Some(error) = past_limits(source) {
+        return Parsed::Unreadable(error);
+    }
+    match parse_whole(source) {
+        Ok(program) => Parsed::Whole(program),
+        Err(error) if source.contains("$(case") || source.contains("select ") => Parsed::Unreadable(error),
+        Err(error) => Parsed::Broken(runnable_start(source, error.line), error),
+    }
+}
+
+fn tokens(source: &str) -> Result<Vec<Token>, TokenizerError> {
+    brush_parser::uncached_tokenize_str(source, &ParserOptions::default().tokenizer_options())
+}
+
+fn parse_whole(source: &str) -> Result<Program, SyntaxError> {
+    let last_line = source.lines().count().max(1);
+    let source = if source.ends_with('\n') { source.into() } else { format!("{source}\n") };
+    let tokens = tokens(&source).map_err(|error| match error {
+        TokenizerError::UnterminatedSingleQuote(start)
+        | TokenizerError::UnterminatedDoubleQuote(start)
+        | TokenizerError::UnterminatedAnsiCQuote(start)
+        | TokenizerError::UnterminatedBackquote(start) => SyntaxError::new(start.line, "a quote is never closed"),
+        TokenizerError::UnterminatedHereDocuments(tag, _) => {
+            let opens = |line: &&str| line.contains("<<") && line.contains(tag.trim_matches(['\'', '"']));
+            let line = source.lines().zip(1..).filter(|(line, _)| opens(line)).last().map_or(last_line, |(_, number)| number);
+            SyntaxError::new(line, format!("the here-document never ends: {tag} must stand alone at the start of a line"))
+        }
+        other => SyntaxError::new(last_line, other),
+    })?;
+    brush_parser::parse_tokens(&tokens, &ParserOptions::default()).map_err(|error| match error {
+        ParseError::ParsingNear(position) => SyntaxError::new(position.line.min(last_line), "a word is out of place"),
+        _ => SyntaxError::new(last_line, "it ends inside an unfinished command"),
+    })
+}
+
+/// The longest run of whole commands before the error.
+fn runnable_start(source: &str, error_line: usize) -> Option<Program> {
+    const OPENERS: [&str; 10] = ["if ", "for ", "while ", "until ", "case ", "{", "(", "<<", "&&", "||"];
+    let lines = Lines::of(source);
+    let may_open = |line: &usize| OPENERS.iter().any(|opener| source[lines.range(*line)].contains(opener));
+    let is_near = |line: &usize| error_line - line < 4;
+    let candidates = (1..=error_line).rev().filter(|line| is_near(line) || may_open(line)).take(24);
+    let starts = candidates.map(|line| &source[..lines.range(line).start]).filter(|start| !start.ends_with("\\\n"));
+    starts.into_iter().find_map(|start| parse_whole(start).ok())
+}
+
+/// The parser recurses and backtracks, so depth is measured before it runs.
+fn past_limits(source: &str) -> Option<SyntaxError> {
+    let too_deep = |line, limit| Some(SyntaxError::new(line, format!("it nests deeper than the limit of {limit}")));
+    let (mut brackets, mut blocks) = (0usize, 0usize);
+    for (line, number) in source.lines().zip(1..) {
+        let (mut in_line, mut previous) = (0usize, ' ');
+        for c in line.chars() {
+            match c {
+                '(' => brackets += 1,
+                ')' => brackets = brackets.saturating_sub(1),
+                '{' | '[' if previous == '$' || previous == c || in_line > 0 => in_line += 1,
+                '}' | ']' => in_line = in_line.saturating_sub(1),
+                _ => {}
+            }
+            if brackets + in_line > limits::SHELL_BRACKETS {
+                return too_deep(number, limits::SHELL_BRACKETS);
+            }
+            previous = c;
+        }
+        if line.trim_start().starts_with('#') {
+            continue;
+        }
+        for word in line.split([';', '&', '|', ' ', '\t']) {
+            match word {
+                "then" | "do" | "case" | "{" => blocks += 1,
+                "fi" | "elif" | "done" | "esac" | "}" | "}," => blocks = blocks.saturating_sub(1),
+                _ => {}
+            }
+            if blocks > limits::NESTING {
+                return too_deep(number, limits::NESTING);
+            }
+        }
+    }
+    None
+}
+
+/// The byte range of each word of a command line, as written.
+pub fn word_ranges(source: &str) -> Vec<Range<usize>> {
+    let offsets: Vec<usize> = source.char_indices().map(|(offset, _)| offset).chain([source.len()]).collect();
+    let tokens = if past_limits(source).is_some() { Vec::new() } else { tokens(source).unwrap_or_default() };
+    let range = |token: &Token| {
+        let end = *offsets.get(token.location().end.index)?;
+        let start = *offsets.get(token.location().start.index)?;
+        let word = source.get(start..end)?.trim_start_matches(['\\', '\n', ' ', '\t']);
+        matches!(token, Token::Word(..)).then(|| end - word.len()..end)
+    };
+    tokens.iter().filter_map(range).collect()
+}

@@ -1,0 +1,66 @@
+//! TOML 1.0, which is what Bottlerocket reads. Design files are read as 1.1 elsewhere.
+
+use std::ops::Range;
+
+use toml_v1_0::{ImDocument, Item, TableLike, Value as Toml};
+
+use super::SyntaxError;
+use crate::model::opaque;
+use crate::model::text::Lines;
+use crate::model::tree::{Tree, Value};
+
+pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
+    let text = quote_bare_spans(text);
+    let lines = Lines::of(&text);
+    match ImDocument::parse(text.as_str()) {
+        Ok(document) => Ok(Tree::new(table(document.as_table(), &lines), None)),
+        Err(error) => {
+            let line = error.span().map_or(1, |span| lines.line_at(span.start));
+            let cause = error.message().trim().replace('\n', ": ");
+            Err(SyntaxError::new(line, if cause.is_empty() { "a character that TOML does not allow here" } else { &cause }))
+        }
+    }
+}
+
+/// `key = ‹value›` has to parse, since the real value would.
+fn quote_bare_spans(text: &str) -> String {
+    let quote_line = |line: &str| match line.split_once('=') {
+        Some((key, value)) if opaque::is_whole(value.trim()) => format!("{key}= \"{}\"\n", value.trim()),
+        _ => line.into(),
+    };
+    text.split_inclusive('\n').map(quote_line).collect()
+}
+
+fn line_of(span: Option<Range<usize>>, lines: &Lines) -> Option<usize> {
+    span.map(|span| lines.line_at(span.start))
+}
+
+fn table(entries: &dyn TableLike, lines: &Lines) -> Value {
+    let entry = |(name, item): (&str, &Item)| {
+        let line = line_of(entries.key(name).and_then(|key| key.span()).or(item.span()), lines);
+        let value = match item {
+            Item::None => Value::Null,
+            Item::Value(inner) => value(inner, lines),
+            Item::Table(inner) => table(inner, lines),
+            Item::ArrayOfTables(tables) => {
+                Value::List(tables.iter().map(|inner| Tree::new(table(inner, lines), line_of(inner.span(), lines))).collect())
+            }
+        };
+        (name.to_string(), Tree::new(value, line))
+    };
+    Value::Map(entries.iter().map(entry).collect())
+}
+
+fn value(toml: &Toml, lines: &Lines) -> Value {
+    match toml {
+        Toml::String(text) => Value::Str(text.value().clone()),
+        Toml::Integer(number) => Value::Int(*number.value()),
+        Toml::Float(number) => Value::Float(*number.value()),
+        Toml::Boolean(flag) => Value::Bool(*flag.value()),
+        Toml::Datetime(moment) => Value::Str(moment.value().to_string()),
+        Toml::Array(items) => {
+            Value::List(items.iter().map(|item| Tree::new(value(item, lines), line_of(item.span(), lines))).collect())
+        }
+        Toml::InlineTable(inner) => table(inner, lines),
+    }
+}
