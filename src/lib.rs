@@ -3,3 +3,6 @@ mod design;
 mod facts;
 mod model;
 mod syntax;
+mod lower;
+mod merge;
+mod render;

@@ -24,6 +24,11 @@ impl Kind {
     pub fn name(self) -> &'static str {
         if self == Self::Managed { "managed" } else { "self-managed" }
     }
+
+    /// The API's default for a managed group, and the module's for a self-managed one.
+    pub fn default_instance_type(self) -> &'static str {
+        if self == Self::Managed { "t3.medium" } else { "m6i.large" }
+    }
 }
 
 /// The eras of the module that render different user data.
@@ -148,6 +153,36 @@ pub struct UserDataInputs {
     pub kubelet_args: Text,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UserDataInput {
+    PreBootstrap,
+    PostBootstrap,
+    ExtraArgs,
+    AdditionalDns,
+    Template,
+    PreNodeadm,
+    PostNodeadm,
+    V17KubeletArgs,
+    V17Environment,
+}
+
+impl UserDataInput {
+    pub fn name(self, module: Module) -> &'static str {
+        match self {
+            Self::PreBootstrap if module == Module::V17 => "pre_userdata",
+            Self::PreBootstrap => "pre_bootstrap_user_data",
+            Self::PostBootstrap => "post_bootstrap_user_data",
+            Self::ExtraArgs => "bootstrap_extra_args",
+            Self::AdditionalDns => "additional_cluster_dns_ips",
+            Self::Template => "user_data_template_path",
+            Self::PreNodeadm => "cloudinit_pre_nodeadm",
+            Self::PostNodeadm => "cloudinit_post_nodeadm",
+            Self::V17KubeletArgs => "kubelet_extra_args",
+            Self::V17Environment => "bootstrap_env",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Label {
     pub key: String,
@@ -211,6 +246,13 @@ impl Group {
     pub fn sizes(&self) -> [Option<i64>; 3] {
         [("min_size", 1), ("desired_size", 1), ("max_size", 3)]
             .map(|(name, default)| self.input(name).map_or(Some(default), |input| input.value.as_i64()))
+    }
+
+    /// Why this group cannot have the label. Only the API minds an empty value.
+    pub fn label_fault(&self, label: &Label) -> Option<String> {
+        let is_empty = self.kind == Kind::Managed && label.value.is_empty() && !opaque::is_whole(&label.key);
+        let empty = || is_empty.then(|| format!("`{}` has an empty value, which the API does not take", label.key));
+        super::kube::pair_fault(&label.key, &label.value).or_else(empty)
     }
 
     pub fn taint_texts(&self) -> Vec<Text> {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::group::UserDataInput;
 use super::text::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -47,7 +48,9 @@ pub enum Fault {
     NotFollowed,
     ProxyLate,
     InputIgnored,
+    InputUnread(UserDataInput),
     WrongFormat,
+    Untagged,
     BadMime,
     PartIgnored,
     BadNodeConfig,

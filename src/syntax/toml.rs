@@ -5,7 +5,8 @@ use std::ops::Range;
 use toml_v1_0::{ImDocument, Item, TableLike, Value as Toml};
 
 use super::SyntaxError;
-use crate::model::opaque;
+use crate::model::observation::{Fault, Observation, Remedy};
+use crate::model::{opaque, words};
 use crate::model::text::Lines;
 use crate::model::tree::{Tree, Value};
 
@@ -18,6 +19,21 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
             let line = error.span().map_or(1, |span| lines.line_at(span.start));
             let cause = error.message().trim().replace('\n', ": ");
             Err(SyntaxError::new(line, if cause.is_empty() { "a character that TOML does not allow here" } else { &cause }))
+        }
+    }
+}
+
+impl SyntaxError {
+    /// The observation for this error on the line `written`, which has the given effect.
+    pub fn as_bad_toml(&self, written: &str, effect: &str) -> Observation {
+        let line = words::excerpt(written);
+        if !self.cause.contains("duplicate key") {
+            return Fault::BadToml.seen(format!("{effect}: `{line}` is not TOML 1.0 ({}). Correct that line.", self.cause));
+        }
+        let repeated = |advice| Fault::BadToml.seen(format!("{effect}: `{line}` repeats what is already defined, which TOML forbids. {advice}"));
+        match line.starts_with('[') {
+            true => repeated("Put its keys under the first header.").mended_by(Remedy::DropLine),
+            false => repeated("Set the key once."),
         }
     }
 }

@@ -1,0 +1,189 @@
+//! Lowering: from what a design wants to the module inputs that achieve it.
+
+mod al2;
+mod al2023;
+mod bottlerocket;
+mod wanted;
+mod windows;
+
+use indexmap::IndexMap;
+use serde_json::{Value as Json, json};
+
+use crate::design::{self, Design};
+use crate::model::field::Field;
+use crate::model::group::{Cluster, Group, Kind, Label, Part, Template, UserDataInputs};
+use crate::model::kube::{Effect, Taint};
+use crate::model::observation::Fault;
+use crate::model::platform::Platform;
+use crate::model::text::{Given, Origin, Text};
+use wanted::Wanted;
+
+/// Inputs of the module that have a key of their own in a design.
+const INPUTS_WITH_KEYS: [&str; 16] = [
+    "name", "ami_type", "ami_id", "instance_types", "instance_type", "labels", "taints", "use_custom_launch_template",
+    "enable_bootstrap_user_data", "pre_bootstrap_user_data", "post_bootstrap_user_data", "bootstrap_extra_args",
+    "user_data_template_path", "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm", "additional_cluster_dns_ips",
+];
+
+pub fn lower(design: &Design, fallback_name: &str, template: Option<Template>) -> Group {
+    let mut group = as_written(design, fallback_name, template);
+    add_inputs(design, &mut group);
+    let wanted = Wanted::of(design, &mut group);
+    if !wanted.is_empty() {
+        match group.format {
+            Some(Platform::Al2) => al2::lower(wanted, &mut group),
+            Some(Platform::Al2023) => al2023::lower(wanted, &mut group),
+            Some(Platform::Bottlerocket) => bottlerocket::lower(wanted, &mut group),
+            Some(Platform::Windows) => windows::lower(wanted, &mut group),
+            None => wanted.leave_out(&mut group, "with a CUSTOM AMI type, only the template decides the user data"),
+        }
+    }
+    group
+}
+
+fn texts(values: &[String], field: &str) -> Vec<Text> {
+    let field = Field::of(field);
+    values.iter().enumerate().map(|(index, value)| Text::new(value.trim(), field.index(index))).collect()
+}
+
+fn text(value: &Option<String>, field: &str) -> Option<Text> {
+    value.as_deref().map(str::trim).filter(|value| !value.is_empty()).map(|value| Text::new(value, Field::of(field)))
+}
+
+fn ignore(group: &mut Group, origin: impl Into<Origin>, message: String) {
+    group.left_out.push(Fault::InputIgnored.seen(message).from(origin));
+}
+
+fn as_written(design: &Design, fallback_name: &str, template: Option<Template>) -> Group {
+    let node = &design.node;
+    let is_self_managed = node.kind == Kind::SelfManaged;
+    let ami_type = node.ami_type.unwrap_or_default();
+    let mut instance_types = texts(&node.instance_types, "node.instance_types");
+    if instance_types.is_empty() {
+        instance_types.push(Text::new(node.kind.default_instance_type(), Field::of("node.instance_types")));
+    }
+    let label = |(key, value): (&String, &String)| Label {
+        key: key.trim().into(),
+        value: value.trim().into(),
+        origin: Field::of("node.labels").key(key).into(),
+    };
+    let taint = |text: Text| Given { value: Taint::parse(&text).spelled(Effect::for_api), origin: text.origin() };
+    let ami_id = text(&node.ami_id, "node.ami_id");
+    let has_launch_template = is_self_managed || node.launch_template != Some(false);
+    let mut group = Group {
+        name: text(&design.name, "name").unwrap_or_else(|| Text::new(fallback_name, Origin::Module)),
+        kind: node.kind,
+        cluster: cluster(design),
+        ami_type: Some(Given { value: ami_type, origin: Origin::field("node.ami_type") }),
+        format: ami_type.platform(),
+        ami_release: node.ami_release.clone(),
+        instance_types,
+        labels: node.labels.iter().map(label).collect(),
+        taints: texts(&node.taints, "node.taints").into_iter().map(taint).collect(),
+        has_launch_template,
+        user_data: user_data(design, template, ami_id.is_some()),
+        ami_id,
+        allow: design.allow.clone(),
+        ..Group::default()
+    };
+    let switches = [("node.launch_template", node.launch_template), ("user_data.enable_bootstrap_user_data", design.user_data.enable_bootstrap_user_data)];
+    for (field, _) in switches.iter().filter(|(_, value)| is_self_managed && *value == Some(false)) {
+        ignore(&mut group, Field::of(field), format!("`{field} = false` does nothing: it is always on for a self-managed group."));
+    }
+    group
+}
+
+fn cluster(design: &Design) -> Cluster {
+    let (given, absent) = (&design.cluster, Cluster::default());
+    let or_placeholder = |value, field, placeholder: Text| text(value, field).unwrap_or_else(|| Text::new(placeholder.as_str(), Field::of(field)));
+    let service_cidr = or_placeholder(&given.service_cidr, "cluster.service_cidr", absent.service_cidr);
+    Cluster {
+        name: or_placeholder(&given.name, "cluster.name", absent.name),
+        endpoint: or_placeholder(&given.endpoint, "cluster.endpoint", absent.endpoint),
+        certificate_authority: or_placeholder(&given.certificate_authority, "cluster.certificate_authority", absent.certificate_authority),
+        is_ipv6: service_cidr.contains(':'),
+        service_cidr,
+        version: given.version.map(|value| Given { value, origin: Origin::field("cluster.version") }),
+        vpc_cidrs: texts(&given.vpc_cidrs, "cluster.vpc_cidrs"),
+        cni: design.cni,
+        cni_doubt: None,
+        has_untainted_nodes: given.has_untainted_nodes,
+    }
+}
+
+fn user_data(design: &Design, template: Option<Template>, has_ami_id: bool) -> UserDataInputs {
+    let given = &design.user_data;
+    let field = |name: &str| Field::of("user_data").key(name);
+    let parts = |parts: &[design::Part], name: &str| {
+        let part = |(index, part): (usize, &design::Part)| {
+            let field = field(name).index(index);
+            let header = |value: &Option<String>, key| value.as_ref().filter(|value| !value.is_empty()).map(|value| Text::new(value, field.key(key)));
+            Part {
+                content: Text::block(&part.content, field.key("content")),
+                content_type: header(&part.content_type, "content_type"),
+                filename: header(&part.filename, "filename"),
+                merge_type: header(&part.merge_type, "merge_type"),
+            }
+        };
+        parts.iter().enumerate().map(part).collect()
+    };
+    // A file saved with CRLF must not change the scripts in it.
+    let block = |value: &str, name| Text::block(&value.replace("\r\n", "\n"), field(name));
+    UserDataInputs {
+        enable_bootstrap: design.node.kind == Kind::SelfManaged || given.enable_bootstrap_user_data.unwrap_or(has_ami_id),
+        pre_bootstrap: block(&given.pre_bootstrap_user_data, "pre_bootstrap_user_data").with_final_newline(),
+        post_bootstrap: block(&given.post_bootstrap_user_data, "post_bootstrap_user_data").with_final_newline(),
+        extra_args: block(&given.bootstrap_extra_args, "bootstrap_extra_args"),
+        additional_dns: texts(&given.additional_cluster_dns_ips, "user_data.additional_cluster_dns_ips"),
+        template,
+        pre_nodeadm: parts(&given.cloudinit_pre_nodeadm, "cloudinit_pre_nodeadm"),
+        post_nodeadm: parts(&given.cloudinit_post_nodeadm, "cloudinit_post_nodeadm"),
+        ..UserDataInputs::default()
+    }
+}
+
+fn add_inputs(design: &Design, group: &mut Group) {
+    let node = &design.node;
+    let mut inputs = IndexMap::new();
+    for (name, value) in &node.module_inputs {
+        let field = Field::of("node.module_inputs").key(name);
+        if INPUTS_WITH_KEYS.contains(&name.as_str()) {
+            ignore(group, field, format!("`{name}` in module_inputs is not read, because a design has its own key for it."));
+        } else {
+            inputs.insert(name.clone(), Given { value: value.clone(), origin: field.into() });
+        }
+    }
+    let disk = node.disk_size.map(|size| match (group.has_launch_template, group.format) {
+        (false, _) => ("disk_size", json!(size)),
+        (true, platform) => {
+            let others = node.module_inputs.get("block_device_mappings");
+            ("block_device_mappings", with_volume(others, platform.unwrap_or(Platform::Al2023).data_device(), size))
+        }
+    });
+    let key = node.ssh_key.as_ref().map(|key| match group.has_launch_template {
+        true => ("key_name", json!(key)),
+        false => ("remote_access", json!({"ec2_ssh_key": key})),
+    });
+    let lowered = [
+        ("capacity_type", node.capacity_type.map(|kind| ("capacity_type", json!(kind)))),
+        ("min_size", node.min_size.map(|size| ("min_size", json!(size)))),
+        ("desired_size", node.desired_size.map(|size| ("desired_size", json!(size)))),
+        ("max_size", node.max_size.map(|size| ("max_size", json!(size)))),
+        ("disk_size", disk),
+        ("ssh_key", key),
+    ];
+    for (field, (name, value)) in lowered.into_iter().filter_map(|(field, input)| Some((field, input?))) {
+        inputs.insert(name.into(), Given { value, origin: Field::of("node").key(field).into() });
+    }
+    group.inputs = inputs;
+}
+
+fn with_volume(mappings: Option<&Json>, device: &str, size: u32) -> Json {
+    let mut mappings = mappings.and_then(Json::as_object).cloned().unwrap_or_default();
+    let existing = mappings.values_mut().find(|mapping| mapping["device_name"] == device && mapping["ebs"].is_object());
+    match existing {
+        Some(mapping) => mapping["ebs"]["volume_size"] = size.into(),
+        None => drop(mappings.insert(device.replace("/dev/", ""), json!({"device_name": device, "ebs": {"volume_size": size}}))),
+    }
+    mappings.into()
+}
