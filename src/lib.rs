@@ -1,8 +1,23 @@
+//! nodeplan shows what an Amazon EKS node will boot with, before it is launched.
+//!
+//! Programs use it through its command line and JSON, so this library has one item: [`run`].
 #![allow(dead_code, unused_imports)]
+
+mod boot;
+mod cli;
+mod convert;
 mod design;
 mod facts;
-mod model;
-mod syntax;
 mod lower;
 mod merge;
+mod model;
+mod plan;
 mod render;
+mod report;
+mod rules;
+mod store;
+mod syntax;
+mod terraform;
+mod tui;
+
+pub use cli::run;

@@ -48,7 +48,11 @@ impl Layer {
     }
 
     pub fn lines(&self) -> KeyLines<'_> {
-        KeyLines { document: toml_edit::Document::parse(self.text.as_str()).ok(), text: &self.text, lines: Lines::of(&self.text) }
+        KeyLines {
+            document: toml_edit::Document::parse(self.text.as_str()).ok(),
+            text: &self.text,
+            lines: Lines::of(&self.text),
+        }
     }
 }
 
@@ -73,7 +77,8 @@ impl KeyLines<'_> {
         }
         let span = span?;
         let written = &self.text[span.clone()];
-        let skips_a_line = item.is_str() && written.lines().next().is_some_and(|line| ["\"\"\"", "'''"].contains(&line));
+        let skips_a_line =
+            item.is_str() && written.lines().next().is_some_and(|line| ["\"\"\"", "'''"].contains(&line));
         let line = self.lines.line_at(span.start) + usize::from(skips_a_line) + offset;
         Some(line.min(self.lines.line_at(span.end)))
     }
@@ -94,7 +99,10 @@ fn explained(message: &str) -> String {
         _ if message.starts_with("invalid type") && message.ends_with("a string") && !given.is_empty() => {
             format!("`{given}` needs quotes, because this key takes a string")
         }
-        _ => message.replace("a sequence", "a list in [ ]").replace("i32", "a whole number").replace("u32", "a whole number"),
+        _ => message
+            .replace("a sequence", "a list in [ ]")
+            .replace("i32", "a whole number")
+            .replace("u32", "a whole number"),
     }
 }
 
@@ -160,8 +168,11 @@ fn resolve<'a>(oldest_first: impl Iterator<Item = &'a Arc<Layer>>) -> Result<Jso
         drop_own_keys(&mut values);
         for key in layer.values["unset"].as_array().into_iter().flatten().filter_map(Json::as_str) {
             let section = key.split('.').next().unwrap_or(key);
-            if !remove(&mut values, &key.replace('"', "")) && !["allow", "cluster", "cni", "node", "kubelet", "user_data"].contains(&section) {
-                return Err(layer.error("unset", format!("`{key}` is no key to unset; write it in full, as in node.labels.team")));
+            if !remove(&mut values, &key.replace('"', ""))
+                && !["allow", "cluster", "cni", "node", "kubelet", "user_data"].contains(&section)
+            {
+                return Err(layer
+                    .error("unset", format!("`{key}` is no key to unset; write it in full, as in node.labels.team")));
             }
         }
         merge(&mut values, &layer.values);
@@ -173,7 +184,9 @@ fn resolve<'a>(oldest_first: impl Iterator<Item = &'a Arc<Layer>>) -> Result<Jso
 fn remove(values: &mut Json, dotted: &str) -> bool {
     let Json::Object(map) = values else { return false };
     map.shift_remove(dotted).is_some()
-        || map.iter_mut().any(|(key, inner)| dotted.strip_prefix(&format!("{key}.")).is_some_and(|rest| remove(inner, rest)))
+        || map
+            .iter_mut()
+            .any(|(key, inner)| dotted.strip_prefix(&format!("{key}.")).is_some_and(|rest| remove(inner, rest)))
 }
 
 fn merge(base: &mut Json, later: &Json) {

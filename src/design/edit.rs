@@ -90,13 +90,21 @@ impl Editor<'_> {
     }
 
     fn rename(&mut self, field: &Field, name: &str) {
-        let (Some(value), Some((Key::Name(old), path))) = (lookup(&self.values, field).cloned(), field.keys().split_last()) else { return };
+        let (Some(value), Some((Key::Name(old), path))) =
+            (lookup(&self.values, field).cloned(), field.keys().split_last())
+        else {
+            return;
+        };
         let table = item_at(self.toml, path).and_then(Item::as_table_like_mut);
         if let Some(table) = table.filter(|table| table.contains_key(old)) {
             let keys: Vec<toml_edit::Key> = table.iter().filter_map(|(key, _)| table.key(key).cloned()).collect();
             for key in keys {
                 let item = table.remove(key.get()).unwrap_or_default();
-                let key = if key.get() == old { toml_edit::Key::new(name).with_leaf_decor(key.leaf_decor().clone()) } else { key };
+                let key = if key.get() == old {
+                    toml_edit::Key::new(name).with_leaf_decor(key.leaf_decor().clone())
+                } else {
+                    key
+                };
                 table.entry_format(&key).or_insert(item);
             }
         }
@@ -112,7 +120,9 @@ fn change(values: &mut Json, path: &[Key], value: Option<&Json>) {
     }
     let inner = match (values, key, value) {
         (Json::Object(map), Key::Name(name), None) if rest.is_empty() => return drop(map.shift_remove(name)),
-        (Json::Array(items), Key::Index(index), None) if rest.is_empty() && *index < items.len() => return drop(items.remove(*index)),
+        (Json::Array(items), Key::Index(index), None) if rest.is_empty() && *index < items.len() => {
+            return drop(items.remove(*index));
+        }
         (Json::Object(map), Key::Name(name), None) => map.get_mut(name),
         (Json::Object(map), Key::Name(name), Some(_)) => Some(map.entry(name).or_insert(Json::Null)),
         (Json::Array(items), Key::Index(index), _) => {
@@ -155,8 +165,12 @@ fn put(item: &mut Item, path: &[Key], value: &Json, depth: usize) {
                 None => items.push(inline(&nested)),
             }
         }
-        (Key::Name(name), Item::Table(table)) if !table.is_dotted() => drop(table.insert(name, item_of(&nested, depth))),
-        (Key::Name(name), item) => drop(item.as_table_like_mut().map(|table| table.insert(name, inline(&nested).into()))),
+        (Key::Name(name), Item::Table(table)) if !table.is_dotted() => {
+            drop(table.insert(name, item_of(&nested, depth)))
+        }
+        (Key::Name(name), item) => {
+            drop(item.as_table_like_mut().map(|table| table.insert(name, inline(&nested).into())))
+        }
         _ => {}
     }
 }
@@ -180,8 +194,11 @@ fn remove(item: &mut Item, path: &[Key]) {
     if !rest.is_empty() {
         let Some(inner) = item_at(item, &path[..1]) else { return };
         remove(inner, rest);
-        let has_comment = |table: &Table| table.decor().prefix().and_then(|prefix| prefix.as_str()).is_some_and(|prefix| prefix.contains('#'));
-        let is_empty = inner.as_table_like().is_some_and(TableLike::is_empty) && !inner.as_table().is_some_and(has_comment);
+        let has_comment = |table: &Table| {
+            table.decor().prefix().and_then(|prefix| prefix.as_str()).is_some_and(|prefix| prefix.contains('#'))
+        };
+        let is_empty =
+            inner.as_table_like().is_some_and(TableLike::is_empty) && !inner.as_table().is_some_and(has_comment);
         if !is_empty || matches!(key, Key::Index(_)) {
             return;
         }
@@ -190,7 +207,11 @@ fn remove(item: &mut Item, path: &[Key]) {
         (Key::Index(index), Item::ArrayOfTables(tables)) if *index < tables.len() => drop(tables.remove(*index)),
         (Key::Index(index), Item::Value(Value::Array(items))) if *index < items.len() => {
             let removed = items.remove(*index);
-            items.get_mut(0).filter(|_| *index == 0).into_iter().for_each(|first| *first.decor_mut() = removed.decor().clone());
+            items
+                .get_mut(0)
+                .filter(|_| *index == 0)
+                .into_iter()
+                .for_each(|first| *first.decor_mut() = removed.decor().clone());
         }
         (Key::Name(name), item) => drop(item.as_table_like_mut().map(|table| table.remove(name))),
         _ => {}
@@ -201,7 +222,11 @@ fn remove(item: &mut Item, path: &[Key]) {
 pub fn item_of(value: &Json, depth: usize) -> Item {
     match value {
         Json::Object(map) if depth <= HEADER_DEPTH => {
-            let mut table: Table = map.iter().filter(|(_, item)| !item.is_null()).map(|(key, item)| (key, item_of(item, depth + 1))).collect();
+            let mut table: Table = map
+                .iter()
+                .filter(|(_, item)| !item.is_null())
+                .map(|(key, item)| (key, item_of(item, depth + 1)))
+                .collect();
             table.set_implicit(true);
             Item::Table(table)
         }
@@ -219,8 +244,11 @@ fn inline(value: &Json) -> Value {
         Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or(0.0).into(), Value::from),
         Json::String(text) => text.into(),
         Json::Array(items) => items.iter().map(inline).collect(),
-        Json::Object(map) => {
-            map.iter().filter(|(_, item)| !item.is_null()).map(|(key, item)| (key, inline(item))).collect::<InlineTable>().into()
-        }
+        Json::Object(map) => map
+            .iter()
+            .filter(|(_, item)| !item.is_null())
+            .map(|(key, item)| (key, inline(item)))
+            .collect::<InlineTable>()
+            .into(),
     }
 }

@@ -4,6 +4,6 @@ mod document;
 mod edit;
 mod format;
 
-pub use document::{Document, Layer, lookup};
+pub use document::{Document, KeyLines, Layer, lookup};
 pub use edit::{Edit, item_of};
 pub use format::{Design, FORMAT, LocalDisks, MaxPods, Part, schema};

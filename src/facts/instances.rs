@@ -108,8 +108,10 @@ pub fn built_in_table() -> &'static str {
 pub fn table_with(table: &str, described: &str) -> Result<(String, usize)> {
     let json: Json = serde_json::from_str(described).map_err(|error| Error::new(format!("not JSON: {error}")))?;
     let types = json["InstanceTypes"].as_array();
-    let types = types.ok_or_else(|| Error::new("no `InstanceTypes` list; give the JSON of `aws ec2 describe-instance-types`"))?;
-    let mut rows: BTreeMap<String, String> = table.lines().skip(1).map(|row| (row_name(row).into(), row.into())).collect();
+    let types = types
+        .ok_or_else(|| Error::new("no `InstanceTypes` list; give the JSON of `aws ec2 describe-instance-types`"))?;
+    let mut rows: BTreeMap<String, String> =
+        table.lines().skip(1).map(|row| (row_name(row).into(), row.into())).collect();
     for (index, described) in types.iter().enumerate() {
         let incomplete = || Error::new(format!("InstanceTypes[{index}] lacks a usable InstanceType or NetworkInfo"));
         let row = described_row(described).ok_or_else(incomplete)?;
@@ -136,12 +138,17 @@ fn described_row(described: &Json) -> Option<String> {
     let is_metal = described["BareMetal"] == true;
     let hypervisor = if is_metal { "none" } else { described["Hypervisor"].as_str().filter(is_plain).unwrap_or("") };
     let gpu = &described["GpuInfo"]["Gpus"][0];
-    let neuron = [&described["NeuronInfo"]["NeuronDevices"][0], &described["InferenceAcceleratorInfo"]["Accelerators"][0]];
-    let (accelerator, count) = match (neuron.into_iter().find(|device| !device.is_null()), gpu["Manufacturer"].as_str()) {
+    let neuron =
+        [&described["NeuronInfo"]["NeuronDevices"][0], &described["InferenceAcceleratorInfo"]["Accelerators"][0]];
+    let (accelerator, count) = match (neuron.into_iter().find(|device| !device.is_null()), gpu["Manufacturer"].as_str())
+    {
         (Some(device), _) => ("neuron".into(), number(&device["Count"])),
         (None, Some(maker)) if is_plain(&maker) => (maker.to_lowercase(), number(&gpu["Count"])),
         _ => ("none".into(), "0".into()),
     };
-    let (vcpus, memory) = (number(&described["VCpuInfo"]["DefaultVCpus"]), number(&described["MemoryInfo"]["SizeInMiB"]));
-    Some(format!("{name},{architecture},{vcpus},{memory},{hypervisor},{is_metal},{accelerator},{count},{enis},{addresses}"))
+    let (vcpus, memory) =
+        (number(&described["VCpuInfo"]["DefaultVCpus"]), number(&described["MemoryInfo"]["SizeInMiB"]));
+    Some(format!(
+        "{name},{architecture},{vcpus},{memory},{hypervisor},{is_metal},{accelerator},{count},{enis},{addresses}"
+    ))
 }

@@ -108,7 +108,9 @@ impl Flag {
             FlagType::Taints if text.is_empty() => Ok(json!([])),
             FlagType::Taints => {
                 let taints = text.split(',').map(Taint::parse);
-                Ok(taints.map(|taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect})).collect())
+                Ok(taints
+                    .map(|taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect}))
+                    .collect())
             }
             FlagType::String => Ok(text.into()),
             _ if opaque::contains(text) => Ok(opaque::first(text).into()),
@@ -126,7 +128,9 @@ impl Flag {
         let plain = |value: &Json| value.as_str().map_or_else(|| value.to_string(), String::from);
         let separator = if self.kind == FlagType::Thresholds { '<' } else { '=' };
         let items: Vec<String> = match value {
-            Json::Array(items) if self.kind == FlagType::Taints => items.iter().map(|item| taint_of(item).to_string()).collect(),
+            Json::Array(items) if self.kind == FlagType::Taints => {
+                items.iter().map(|item| taint_of(item).to_string()).collect()
+            }
             Json::Array(items) => items.iter().map(plain).collect(),
             Json::Object(map) => map.iter().map(|(key, item)| format!("{key}{separator}{}", plain(item))).collect(),
             _ => vec![plain(value)],

@@ -8,8 +8,10 @@ use indexmap::IndexMap;
 use crate::model::tree::{Tree, Value};
 use crate::model::{kube, opaque, words};
 
-pub static KUBELET: LazyLock<Schema> = LazyLock::new(|| Schema::of(include_str!("../../assets/kubelet-config-fields.csv")));
-pub static NODE_CONFIG: LazyLock<Schema> = LazyLock::new(|| Schema::of(include_str!("../../assets/nodeconfig-fields.csv")));
+pub static KUBELET: LazyLock<Schema> =
+    LazyLock::new(|| Schema::of(include_str!("../../assets/kubelet-config-fields.csv")));
+pub static NODE_CONFIG: LazyLock<Schema> =
+    LazyLock::new(|| Schema::of(include_str!("../../assets/nodeconfig-fields.csv")));
 
 pub struct Schema(IndexMap<&'static str, &'static str>);
 

@@ -13,7 +13,9 @@ const EXTRA_ARGS: &str = "KUBELET_EXTRA_ARGS";
 pub fn lower(mut wanted: Wanted, group: &mut Group) {
     let script = &group.user_data.pre_bootstrap;
     let shebang = script.split_inclusive('\n').next().filter(|line| line.starts_with("#!")).unwrap_or_default();
-    if !group.user_data.enable_bootstrap && (script.starts_with("#cloud-") || !shebang.is_empty() && !shebang.contains("sh")) {
+    if !group.user_data.enable_bootstrap
+        && (script.starts_with("#cloud-") || !shebang.is_empty() && !shebang.contains("sh"))
+    {
         return wanted.leave_out(group, "it needs a shell script, and pre_bootstrap_user_data is something else");
     }
     let shebang_length = shebang.len();
@@ -29,7 +31,8 @@ pub fn lower(mut wanted: Wanted, group: &mut Group) {
     let disks = wanted.local_disks.as_ref().map(|disks| Text::new(disks.value.name(), disks.origin.clone()));
 
     let mut setup = Text::default();
-    let mut exports: Vec<Text> = wanted.env.iter().map(|(name, value)| line(&format!("export {name}="), value)).collect();
+    let mut exports: Vec<Text> =
+        wanted.env.iter().map(|(name, value)| line(&format!("export {name}="), value)).collect();
     if group.user_data.enable_bootstrap {
         exports.iter().for_each(|export| setup.append(export));
         let options = [("--dns-cluster-ip", dns), ("--local-disks", disks)];
@@ -37,7 +40,9 @@ pub fn lower(mut wanted: Wanted, group: &mut Group) {
     } else {
         exports.extend(dns.map(|dns| line("DNS_CLUSTER_IP=", &dns)));
         exports.extend(disks.map(|disks| line("LOCAL_DISKS=", &disks)));
-        exports.extend(flags.map(|flags| line(&format!("{EXTRA_ARGS}+="), &Writer::new(flags.origin()).put(" ").text(&flags).finish())));
+        exports.extend(flags.map(|flags| {
+            line(&format!("{EXTRA_ARGS}+="), &Writer::new(flags.origin()).put(" ").text(&flags).finish())
+        }));
         if !exports.is_empty() {
             setup.append(&patch("settings", "CONTAINER_RUNTIME=", &Text::join(&exports, "")));
         }
@@ -71,7 +76,8 @@ fn config_merge(wanted: &Wanted) -> Text {
     let mut out = Text::default();
     for (name, setting) in &wanted.config {
         let fields = quote::shell(&Text::new(json!({name: setting.value}).to_string(), setting.origin.clone()));
-        let command = format!("echo \"$(jq --argjson fields \"$FIELDS\" '. * $fields' {KUBELET_CONFIG})\" > {KUBELET_CONFIG}\n");
+        let command =
+            format!("echo \"$(jq --argjson fields \"$FIELDS\" '. * $fields' {KUBELET_CONFIG})\" > {KUBELET_CONFIG}\n");
         out.append(&Writer::new(setting.origin.clone()).put("FIELDS=").text(&fields).put("\n").put(&command).finish());
     }
     out

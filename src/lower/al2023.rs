@@ -18,13 +18,15 @@ pub fn lower(mut wanted: Wanted, group: &mut Group) {
         config.push(("clusterDNS", section("      clusterDNS", items(&wanted.dns, 8))));
     }
     for (name, setting) in wanted.config.extract_if(.., |(name, _)| config.iter().any(|(taken, _)| taken == name)) {
-        let message = format!("`{name}` in kubelet.config loses to the [kubelet] key for the same setting. Remove one of them.");
+        let message =
+            format!("`{name}` in kubelet.config loses to the [kubelet] key for the same setting. Remove one of them.");
         group.left_out.push(Fault::Overridden.seen(message).from(setting.origin));
     }
     let fields = wanted.config.iter().map(|(name, setting)| entry(name, &setting.value, 6, &setting.origin));
     let config = config.into_iter().map(|(_, lines)| lines).chain(fields).collect();
     let flags = items(&for_service(wanted.flags(), group), 6);
-    let variables = wanted.env.iter().map(|(name, value)| entry(name, &value.as_str().into(), 8, &value.origin())).collect();
+    let variables =
+        wanted.env.iter().map(|(name, value)| entry(name, &value.as_str().into(), 8, &value.origin())).collect();
     let storage = wanted.local_disks.map(|disks| {
         let strategy = match disks.value {
             LocalDisks::Raid0 => "RAID0",
@@ -55,14 +57,23 @@ fn section(key: &str, mut children: Vec<Text>) -> Text {
 }
 
 fn items(values: &[Text], indent: usize) -> Vec<Text> {
-    let item = |value: &Text| Writer::new(value.origin()).put(&" ".repeat(indent)).put("- \"").text(&value.map(quote::escaped)).put("\"\n").finish();
+    let item = |value: &Text| {
+        Writer::new(value.origin())
+            .put(&" ".repeat(indent))
+            .put("- \"")
+            .text(&value.map(quote::escaped))
+            .put("\"\n")
+            .finish()
+    };
     values.iter().map(item).collect()
 }
 
 fn entry(name: &str, value: &Json, indent: usize, origin: &Origin) -> Text {
     let key = " ".repeat(indent) + &quote::yaml(name);
     match value {
-        Json::Object(map) if !map.is_empty() => section(&key, map.iter().map(|(name, item)| entry(name, item, indent + 2, origin)).collect()),
+        Json::Object(map) if !map.is_empty() => {
+            section(&key, map.iter().map(|(name, item)| entry(name, item, indent + 2, origin)).collect())
+        }
         _ => Text::new(format!("{key}: {}\n", inline(value)), origin.clone()),
     }
 }
@@ -72,7 +83,10 @@ fn inline(value: &Json) -> String {
     match value {
         Json::String(text) => quote::yaml(text),
         Json::Array(items) => format!("[{}]", joined(items.iter().map(inline).collect())),
-        Json::Object(map) => format!("{{{}}}", joined(map.iter().map(|(key, item)| format!("{}: {}", quote::yaml(key), inline(item))).collect())),
+        Json::Object(map) => format!(
+            "{{{}}}",
+            joined(map.iter().map(|(key, item)| format!("{}: {}", quote::yaml(key), inline(item))).collect())
+        ),
         scalar => scalar.to_string(),
     }
 }

@@ -46,23 +46,37 @@ pub fn lower(wanted: Wanted, group: &mut Group) {
         settings.config_field(name, &setting.value, &setting.origin);
     }
     if let Some(pods) = &wanted.max_pods {
-        settings.kubernetes(&["max-pods"], pods.parse::<u32>().map_or_else(|_| json!(pods.as_str()), Json::from), pods.origin());
+        settings.kubernetes(
+            &["max-pods"],
+            pods.parse::<u32>().map_or_else(|_| json!(pods.as_str()), Json::from),
+            pods.origin(),
+        );
     }
     if let Some(first) = wanted.dns.first() {
         settings.kubernetes(&["cluster-dns-ip"], wanted.dns.iter().map(Text::as_str).collect(), first.origin());
     }
-    wanted.labels.iter().for_each(|label| settings.kubernetes(&["node-labels", &label.key], json!(label.value), label.origin.clone()));
+    wanted
+        .labels
+        .iter()
+        .for_each(|label| settings.kubernetes(&["node-labels", &label.key], json!(label.value), label.origin.clone()));
     wanted.taints.iter().for_each(|taint| settings.taint(&taint.value, &taint.origin));
     wanted.args.iter().for_each(|argument| settings.argument(argument));
     settings.proxy(&wanted.env);
     match wanted.local_disks {
         Some(disks) if disks.value == LocalDisks::Raid0 => settings.local_disks(&disks.origin),
-        Some(disks) => ignore(settings.group, disks.origin, format!("Bottlerocket cannot set up local disks as {}. Use raid0.", disks.value.name())),
+        Some(disks) => ignore(
+            settings.group,
+            disks.origin,
+            format!("Bottlerocket cannot set up local disks as {}. Use raid0.", disks.value.name()),
+        ),
         None => {}
     }
     let entries = settings.entries;
     let inputs = &mut group.user_data;
-    if inputs.enable_bootstrap && inputs.template.is_none() && entries.iter().any(|entry| entry.path[2] == "cluster-dns-ip") {
+    if inputs.enable_bootstrap
+        && inputs.template.is_none()
+        && entries.iter().any(|entry| entry.path[2] == "cluster-dns-ip")
+    {
         let (path, source) = ("bottlerocket-own-dns.tpl".into(), TEMPLATE_WITHOUT_DNS.into());
         inputs.template = Some(Template { path, source, kind: TemplateKind::Supplied });
     }
@@ -73,7 +87,8 @@ impl Settings<'_> {
     fn set(&mut self, path: &[&str], value: Json, origin: Origin) {
         let path: Vec<String> = ["settings"].iter().chain(path).map(|key| key.to_string()).collect();
         for lost in self.entries.extract_if(.., |entry| entry.path == path).filter(|lost| lost.value != value) {
-            let message = format!("`{}` is set twice: {} loses to {value}. Remove one of them.", path.join("."), lost.value);
+            let message =
+                format!("`{}` is set twice: {} loses to {value}. Remove one of them.", path.join("."), lost.value);
             self.group.left_out.push(Fault::Overridden.seen(message).from(lost.origin));
         }
         self.entries.push(Entry { path, value, origin });
@@ -95,12 +110,16 @@ impl Settings<'_> {
     fn kubelet_value(&mut self, setting: &Setting, value: &Json, origin: &Origin) {
         let name = setting.kubernetes_name().unwrap_or_default();
         match value {
-            Json::Array(taints) if name == "node-taints" => taints.iter().for_each(|taint| self.taint(&kubelet::taint_of(taint), origin)),
+            Json::Array(taints) if name == "node-taints" => {
+                taints.iter().for_each(|taint| self.taint(&kubelet::taint_of(taint), origin))
+            }
             Json::Object(options) if setting.kind.starts_with("list") => {
                 let names = options.iter().filter(|(_, state)| *state == "true").map(|(name, _)| name.as_str());
                 self.kubernetes(&[name], names.collect(), origin.clone());
             }
-            Json::Object(map) => map.iter().for_each(|(key, item)| self.kubernetes(&[name, key], item.clone(), origin.clone())),
+            Json::Object(map) => {
+                map.iter().for_each(|(key, item)| self.kubernetes(&[name, key], item.clone(), origin.clone()))
+            }
             _ => self.kubernetes(&[name], value.clone(), origin.clone()),
         }
     }
@@ -109,8 +128,12 @@ impl Settings<'_> {
         match bottlerocket::for_field(name) {
             Some(setting) => self.kubelet_value(setting, value, origin),
             None => {
-                let suggestion = words::closest(name, schema::KUBELET.fields().map(|(path, _)| path)).filter(|known| *known != name);
-                let message = format!("`{name}` reaches nothing: Bottlerocket has no setting for this kubelet field.{}", words::did_you_mean(suggestion));
+                let suggestion =
+                    words::closest(name, schema::KUBELET.fields().map(|(path, _)| path)).filter(|known| *known != name);
+                let message = format!(
+                    "`{name}` reaches nothing: Bottlerocket has no setting for this kubelet field.{}",
+                    words::did_you_mean(suggestion)
+                );
                 ignore(self.group, origin.clone(), message);
             }
         }
@@ -119,8 +142,11 @@ impl Settings<'_> {
     fn argument(&mut self, argument: &Text) {
         let (name, value) = kubelet::split_argument(argument);
         let Some((flag, setting)) = kubelet::flag(name).zip(bottlerocket::for_flag(name)) else {
-            let suggestion = kubelet::closest_flag(name).filter(|known| *known != name).map(|known| format!("--{known}"));
-            let message = format!("`--{name}` reaches nothing: Bottlerocket takes no free-form flags, and has no setting for this one.");
+            let suggestion =
+                kubelet::closest_flag(name).filter(|known| *known != name).map(|known| format!("--{known}"));
+            let message = format!(
+                "`--{name}` reaches nothing: Bottlerocket takes no free-form flags, and has no setting for this one."
+            );
             return ignore(self.group, argument.origin(), message + &words::did_you_mean(suggestion));
         };
         match flag.parse(value.unwrap_or(if flag.kind == FlagType::Bool { "true" } else { "" }).trim_matches('"')) {
@@ -134,21 +160,40 @@ impl Settings<'_> {
 
     fn proxy(&mut self, env: &[(String, Text)]) {
         let has_https = env.iter().any(|(name, _)| name.eq_ignore_ascii_case("HTTPS_PROXY"));
-        let is_https_too = |value: &Text| env.iter().any(|(name, other)| name.eq_ignore_ascii_case("HTTPS_PROXY") && other == value);
+        let is_https_too =
+            |value: &Text| env.iter().any(|(name, other)| name.eq_ignore_ascii_case("HTTPS_PROXY") && other == value);
         for (name, value) in env {
             match name.to_ascii_uppercase().as_str() {
                 "HTTP_PROXY" if is_https_too(value) => {}
                 proxy @ ("HTTPS_PROXY" | "HTTP_PROXY") if proxy == "HTTPS_PROXY" || !has_https => {
                     self.set(&["network", "https-proxy"], json!(value.as_str()), value.origin());
                 }
-                "NO_PROXY" => self.set(&["network", "no-proxy"], value.split(',').map(str::trim).filter(|host| !host.is_empty()).collect(), value.origin()),
-                _ => ignore(self.group, value.origin(), format!("`{name}` reaches nothing: Bottlerocket runs no script, and takes only one proxy and NO_PROXY.")),
+                "NO_PROXY" => self.set(
+                    &["network", "no-proxy"],
+                    value.split(',').map(str::trim).filter(|host| !host.is_empty()).collect(),
+                    value.origin(),
+                ),
+                _ => ignore(
+                    self.group,
+                    value.origin(),
+                    format!(
+                        "`{name}` reaches nothing: Bottlerocket runs no script, and takes only one proxy and NO_PROXY."
+                    ),
+                ),
             }
         }
     }
 
     fn local_disks(&mut self, origin: &Origin) {
-        let bind = ["apiclient", "ephemeral-storage", "bind", "--dirs", "/var/lib/containerd", "/var/lib/kubelet", "/var/log/pods"];
+        let bind = [
+            "apiclient",
+            "ephemeral-storage",
+            "bind",
+            "--dirs",
+            "/var/lib/containerd",
+            "/var/lib/kubelet",
+            "/var/log/pods",
+        ];
         let commands = json!([["apiclient", "ephemeral-storage", "init"], bind]);
         for (key, value) in [("commands", commands), ("mode", json!("always")), ("essential", json!(true))] {
             self.set(&["bootstrap-commands", "local-disks", key], value, origin.clone());
@@ -161,14 +206,22 @@ fn merge(entries: &[Entry], group: &mut Group) {
     let opening = if group.user_data.enable_bootstrap { OPEN_TABLE } else { "" };
     let written = format!("{opening}{own}");
     // Text that does not parse stays as written, so that its finding points at it.
-    let (Ok(before), Ok(mut document), false) = (toml::parse(&written), written.parse::<DocumentMut>(), entries.is_empty()) else { return };
+    let (Ok(before), Ok(mut document), false) =
+        (toml::parse(&written), written.parse::<DocumentMut>(), entries.is_empty())
+    else {
+        return;
+    };
     let mut placed = Vec::new();
     for entry in entries {
         let users = entry.path.iter().try_fold(&before, |tree, key| tree.get(key));
         if users.is_none() && insert(document.as_item_mut(), &entry.path, &entry.value) {
             placed.push(entry);
         } else if users.is_none_or(|users| users.to_json() != entry.value) {
-            let message = format!("`{}` = {} loses to bootstrap_extra_args, which sets it too. Remove one of them.", entry.path.join("."), entry.value);
+            let message = format!(
+                "`{}` = {} loses to bootstrap_extra_args, which sets it too. Remove one of them.",
+                entry.path.join("."),
+                entry.value
+            );
             group.left_out.push(Fault::Overridden.seen(message).from(entry.origin.clone()));
         }
     }
@@ -208,7 +261,8 @@ fn with_origins(merged: &str, opening: &str, own: &Text, placed: &[&Entry]) -> T
         let entry = (number..=lines.len()).take(3).find_map(|number| ours.get(&number));
         let origin = entry.map_or_else(|| own.origin(), |entry| entry.origin.clone());
         // A number that is not known yet must not turn into a string.
-        let bare = entry.filter(|entry| entry.path[2] == "max-pods" && entry.value.as_str().is_some_and(opaque::is_whole));
+        let bare =
+            entry.filter(|entry| entry.path[2] == "max-pods" && entry.value.as_str().is_some_and(opaque::is_whole));
         text.push(&if bare.is_some() { line.replace('"', "") } else { line.to_string() }, &origin);
     }
     text

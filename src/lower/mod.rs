@@ -20,9 +20,22 @@ use wanted::Wanted;
 
 /// Inputs of the module that have a key of their own in a design.
 const INPUTS_WITH_KEYS: [&str; 16] = [
-    "name", "ami_type", "ami_id", "instance_types", "instance_type", "labels", "taints", "use_custom_launch_template",
-    "enable_bootstrap_user_data", "pre_bootstrap_user_data", "post_bootstrap_user_data", "bootstrap_extra_args",
-    "user_data_template_path", "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm", "additional_cluster_dns_ips",
+    "name",
+    "ami_type",
+    "ami_id",
+    "instance_types",
+    "instance_type",
+    "labels",
+    "taints",
+    "use_custom_launch_template",
+    "enable_bootstrap_user_data",
+    "pre_bootstrap_user_data",
+    "post_bootstrap_user_data",
+    "bootstrap_extra_args",
+    "user_data_template_path",
+    "cloudinit_pre_nodeadm",
+    "cloudinit_post_nodeadm",
+    "additional_cluster_dns_ips",
 ];
 
 pub fn lower(design: &Design, fallback_name: &str, template: Option<Template>) -> Group {
@@ -86,21 +99,34 @@ fn as_written(design: &Design, fallback_name: &str, template: Option<Template>) 
         allow: design.allow.clone(),
         ..Group::default()
     };
-    let switches = [("node.launch_template", node.launch_template), ("user_data.enable_bootstrap_user_data", design.user_data.enable_bootstrap_user_data)];
+    let switches = [
+        ("node.launch_template", node.launch_template),
+        ("user_data.enable_bootstrap_user_data", design.user_data.enable_bootstrap_user_data),
+    ];
     for (field, _) in switches.iter().filter(|(_, value)| is_self_managed && *value == Some(false)) {
-        ignore(&mut group, Field::of(field), format!("`{field} = false` does nothing: it is always on for a self-managed group."));
+        ignore(
+            &mut group,
+            Field::of(field),
+            format!("`{field} = false` does nothing: it is always on for a self-managed group."),
+        );
     }
     group
 }
 
 fn cluster(design: &Design) -> Cluster {
     let (given, absent) = (&design.cluster, Cluster::default());
-    let or_placeholder = |value, field, placeholder: Text| text(value, field).unwrap_or_else(|| Text::new(placeholder.as_str(), Field::of(field)));
+    let or_placeholder = |value, field, placeholder: Text| {
+        text(value, field).unwrap_or_else(|| Text::new(placeholder.as_str(), Field::of(field)))
+    };
     let service_cidr = or_placeholder(&given.service_cidr, "cluster.service_cidr", absent.service_cidr);
     Cluster {
         name: or_placeholder(&given.name, "cluster.name", absent.name),
         endpoint: or_placeholder(&given.endpoint, "cluster.endpoint", absent.endpoint),
-        certificate_authority: or_placeholder(&given.certificate_authority, "cluster.certificate_authority", absent.certificate_authority),
+        certificate_authority: or_placeholder(
+            &given.certificate_authority,
+            "cluster.certificate_authority",
+            absent.certificate_authority,
+        ),
         is_ipv6: service_cidr.contains(':'),
         service_cidr,
         version: given.version.map(|value| Given { value, origin: Origin::field("cluster.version") }),
@@ -117,7 +143,9 @@ fn user_data(design: &Design, template: Option<Template>, has_ami_id: bool) -> U
     let parts = |parts: &[design::Part], name: &str| {
         let part = |(index, part): (usize, &design::Part)| {
             let field = field(name).index(index);
-            let header = |value: &Option<String>, key| value.as_ref().filter(|value| !value.is_empty()).map(|value| Text::new(value, field.key(key)));
+            let header = |value: &Option<String>, key| {
+                value.as_ref().filter(|value| !value.is_empty()).map(|value| Text::new(value, field.key(key)))
+            };
             Part {
                 content: Text::block(&part.content, field.key("content")),
                 content_type: header(&part.content_type, "content_type"),
@@ -130,7 +158,8 @@ fn user_data(design: &Design, template: Option<Template>, has_ami_id: bool) -> U
     // A file saved with CRLF must not change the scripts in it.
     let block = |value: &str, name| Text::block(&value.replace("\r\n", "\n"), field(name));
     UserDataInputs {
-        enable_bootstrap: design.node.kind == Kind::SelfManaged || given.enable_bootstrap_user_data.unwrap_or(has_ami_id),
+        enable_bootstrap: design.node.kind == Kind::SelfManaged
+            || given.enable_bootstrap_user_data.unwrap_or(has_ami_id),
         pre_bootstrap: block(&given.pre_bootstrap_user_data, "pre_bootstrap_user_data").with_final_newline(),
         post_bootstrap: block(&given.post_bootstrap_user_data, "post_bootstrap_user_data").with_final_newline(),
         extra_args: block(&given.bootstrap_extra_args, "bootstrap_extra_args"),
@@ -148,7 +177,11 @@ fn add_inputs(design: &Design, group: &mut Group) {
     for (name, value) in &node.module_inputs {
         let field = Field::of("node.module_inputs").key(name);
         if INPUTS_WITH_KEYS.contains(&name.as_str()) {
-            ignore(group, field, format!("`{name}` in module_inputs is not read, because a design has its own key for it."));
+            ignore(
+                group,
+                field,
+                format!("`{name}` in module_inputs is not read, because a design has its own key for it."),
+            );
         } else {
             inputs.insert(name.clone(), Given { value: value.clone(), origin: field.into() });
         }
@@ -183,7 +216,9 @@ fn with_volume(mappings: Option<&Json>, device: &str, size: u32) -> Json {
     let existing = mappings.values_mut().find(|mapping| mapping["device_name"] == device && mapping["ebs"].is_object());
     match existing {
         Some(mapping) => mapping["ebs"]["volume_size"] = size.into(),
-        None => drop(mappings.insert(device.replace("/dev/", ""), json!({"device_name": device, "ebs": {"volume_size": size}}))),
+        None => drop(
+            mappings.insert(device.replace("/dev/", ""), json!({"device_name": device, "ebs": {"volume_size": size}})),
+        ),
     }
     mappings.into()
 }

@@ -32,14 +32,19 @@ impl Wanted {
         };
         let max_pods = kubelet.max_pods.map(|pods| match pods {
             MaxPods::Exactly(pods) => pods.to_string(),
-            MaxPods::Auto => automatic_pods(group).map_or_else(|| opaque::stand_in("max-pods"), |pods| pods.to_string()),
+            MaxPods::Auto => {
+                automatic_pods(group).map_or_else(|| opaque::stand_in("max-pods"), |pods| pods.to_string())
+            }
         });
         let mut wanted = Self {
             max_pods: max_pods.map(|pods| Text::new(pods, Field::of("kubelet.max_pods"))),
             dns: texts(&kubelet.cluster_dns, "kubelet.cluster_dns"),
             args: texts(&kubelet.args, "kubelet.args").into_iter().filter(|argument| !argument.is_empty()).collect(),
             config: kubelet.config.iter().map(setting).collect(),
-            local_disks: design.node.local_disks.map(|value| Given { value, origin: Origin::field("node.local_disks") }),
+            local_disks: design
+                .node
+                .local_disks
+                .map(|value| Given { value, origin: Origin::field("node.local_disks") }),
             ..Self::default()
         };
         for (name, value) in &design.user_data.env {
@@ -48,7 +53,13 @@ impl Wanted {
                 wanted.env.push((name.clone(), Text::new(value, field)));
             } else {
                 let name = words::excerpt(name);
-                ignore(group, field, format!("The variable `{name}` is left out: its name must be letters, digits and `_`, and its value one line."));
+                ignore(
+                    group,
+                    field,
+                    format!(
+                        "The variable `{name}` is left out: its name must be letters, digits and `_`, and its value one line."
+                    ),
+                );
             }
         }
         if !group.eks_bootstraps() {
@@ -56,13 +67,15 @@ impl Wanted {
             let is_valid = |label: &&Label| kube::pair_fault(&label.key, &label.value).is_none();
             wanted.labels = group.labels.iter().filter(is_valid).cloned().collect();
             let valid = group.taints.iter().filter(|taint| taint.value.fault(Effect::for_api).is_none());
-            wanted.taints = valid.map(|taint| Given { value: taint.value.spelled(Effect::for_kubelet), ..taint.clone() }).collect();
+            wanted.taints =
+                valid.map(|taint| Given { value: taint.value.spelled(Effect::for_kubelet), ..taint.clone() }).collect();
         }
         wanted
     }
 
     fn origins(&self) -> Vec<Origin> {
-        let texts = self.max_pods.iter().chain(&self.dns).chain(&self.args).chain(self.env.iter().map(|(_, value)| value));
+        let texts =
+            self.max_pods.iter().chain(&self.dns).chain(&self.args).chain(self.env.iter().map(|(_, value)| value));
         (texts.map(Text::origin))
             .chain(self.labels.iter().map(|label| label.origin.clone()))
             .chain(self.taints.iter().map(|taint| taint.origin.clone()))
@@ -86,7 +99,8 @@ impl Wanted {
     /// The flags for labels and taints, then the user's own.
     pub fn flags(&self) -> Vec<Text> {
         let labels: Vec<Text> = self.labels.iter().map(Label::pair).collect();
-        let taints: Vec<Text> = self.taints.iter().map(|taint| Text::new(taint.value.to_string(), taint.origin.clone())).collect();
+        let taints: Vec<Text> =
+            self.taints.iter().map(|taint| Text::new(taint.value.to_string(), taint.origin.clone())).collect();
         let lists = [flag("node-labels", &labels), flag("register-with-taints", &taints)];
         lists.into_iter().flatten().chain(self.args.iter().cloned()).collect()
     }
@@ -101,11 +115,18 @@ pub fn for_service(flags: Vec<Text>, group: &mut Group) -> Vec<Text> {
     let mut kept = Vec::new();
     for flag in flags {
         let value_start = flag.find(['=', ' ']).map_or(flag.len(), |at| at + 1);
-        let is_quoted = flag[value_start..].strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).is_some_and(|inner| !inner.contains('"'));
+        let is_quoted = flag[value_start..]
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            .is_some_and(|inner| !inner.contains('"'));
         let is_backslash_plain = group.format == Some(Platform::Windows);
-        let is_special = |c: char| c.is_control() || c == '\'' || c == '"' && !is_quoted || c == '\\' && !is_backslash_plain;
+        let is_special =
+            |c: char| c.is_control() || c == '\'' || c == '"' && !is_quoted || c == '\\' && !is_backslash_plain;
         if flag.contains(is_special) {
-            let message = format!("`{}` is left out: a quote, backslash or line break would not reach the kubelet as written.", words::excerpt(&flag));
+            let message = format!(
+                "`{}` is left out: a quote, backslash or line break would not reach the kubelet as written.",
+                words::excerpt(&flag)
+            );
             ignore(group, flag.origin(), message);
         } else if flag[value_start..].contains(' ') && !is_quoted {
             let (name, value) = (flag.slice(0..value_start), flag.slice(value_start..flag.len()));
@@ -123,6 +144,8 @@ fn is_variable_name(name: &str) -> bool {
 
 fn automatic_pods(group: &Group) -> Option<u32> {
     let (platform, cni) = (group.format?, group.cluster.effective_cni());
-    let pods = |name: &Text| instances::find(name).and_then(|instance| instance.capped(instance.pod_addresses(platform, cni)?));
+    let pods = |name: &Text| {
+        instances::find(name).and_then(|instance| instance.capped(instance.pod_addresses(platform, cni)?))
+    };
     group.instance_types.iter().map(pods).collect::<Option<Vec<u32>>>()?.into_iter().min()
 }

@@ -10,17 +10,28 @@ use crate::syntax::quote;
 
 pub fn lower(mut wanted: Wanted, group: &mut Group) {
     if let Some(disks) = wanted.local_disks.take() {
-        ignore(group, disks.origin, "`local_disks` reaches nothing: the Windows AMI cannot set up instance-store disks.".into());
+        ignore(
+            group,
+            disks.origin,
+            "`local_disks` reaches nothing: the Windows AMI cannot set up instance-store disks.".into(),
+        );
     }
     set_variables(std::mem::take(&mut wanted.env), group);
     if !group.user_data.enable_bootstrap {
-        return wanted.leave_out(group, "on Windows it takes a bootstrap call of your own, which needs an ami_id or a self-managed group");
+        return wanted.leave_out(
+            group,
+            "on Windows it takes a bootstrap call of your own, which needs an ami_id or a self-managed group",
+        );
     }
     let mut flags: Vec<Text> = Vec::new();
     for (name, setting) in &wanted.config {
         match kubelet::flag_for_field(name) {
             Some(flag) => flags.push(Text::new(flag.argument(&setting.value), setting.origin.clone())),
-            None => ignore(group, setting.origin.clone(), format!("`{name}` reaches nothing: Windows takes only kubelet flags, and this field has none.")),
+            None => ignore(
+                group,
+                setting.origin.clone(),
+                format!("`{name}` reaches nothing: Windows takes only kubelet flags, and this field has none."),
+            ),
         }
     }
     flags.extend(flag("max-pods", wanted.max_pods.as_slice()));
@@ -35,7 +46,11 @@ pub fn lower(mut wanted: Wanted, group: &mut Group) {
     }
     match wanted.dns.as_slice() {
         [dns] if value_of(&parameters, "-DNSClusterIP").is_some() => {
-            ignore(group, dns.origin(), format!("`{dns}` reaches nothing: bootstrap_extra_args passes -DNSClusterIP already."));
+            ignore(
+                group,
+                dns.origin(),
+                format!("`{dns}` reaches nothing: bootstrap_extra_args passes -DNSClusterIP already."),
+            );
         }
         [dns] if fits_in_block(dns, group) => parameters = before(&parameters, "-DNSClusterIP", dns),
         _ => {}
@@ -47,7 +62,11 @@ pub fn lower(mut wanted: Wanted, group: &mut Group) {
 fn fits_in_block(value: &Text, group: &mut Group) -> bool {
     let closes_block = value.to_ascii_lowercase().contains("</powershell>");
     if closes_block {
-        ignore(group, value.origin(), "A value that contains </powershell> is left out, because it would end the script.".into());
+        ignore(
+            group,
+            value.origin(),
+            "A value that contains </powershell> is left out, because it would end the script.".into(),
+        );
     }
     !closes_block
 }
@@ -56,7 +75,10 @@ fn set_variables(mut env: Vec<(String, Text)>, group: &mut Group) {
     env.retain(|(_, value)| fits_in_block(value, group));
     let set = |(name, value): &(String, Text)| {
         let mut line = Writer::new(value.origin());
-        line.put(&format!("[Environment]::SetEnvironmentVariable('{name}', ")).text(&quote::powershell(value)).put(", 'Machine')\n").finish()
+        line.put(&format!("[Environment]::SetEnvironmentVariable('{name}', "))
+            .text(&quote::powershell(value))
+            .put(", 'Machine')\n")
+            .finish()
     };
     let lines = Text::join(&env.iter().map(set).collect::<Vec<_>>(), "");
     if lines.is_empty() {
@@ -66,14 +88,19 @@ fn set_variables(mut env: Vec<(String, Text)>, group: &mut Group) {
     let mut joined = Writer::new(lines.origin());
     match powershell::tagged_blocks(script).first() {
         _ if group.user_data.enable_bootstrap => joined.text(&lines).text(script),
-        Some(block) => joined.text(&script.slice(0..block.start)).put("\n").text(&lines).text(&script.slice(block.start..script.len())),
+        Some(block) => joined
+            .text(&script.slice(0..block.start))
+            .put("\n")
+            .text(&lines)
+            .text(&script.slice(block.start..script.len())),
         None => joined.put("<powershell>\n").text(&lines).text(script).put("</powershell>\n"),
     };
     group.user_data.pre_bootstrap = joined.finish();
 }
 
 fn value_of(parameters: &str, name: &str) -> Option<std::ops::Range<usize>> {
-    let items: Vec<Item> = powershell::parse(parameters).ok()?.into_iter().flat_map(|statement| statement.items).collect();
+    let items: Vec<Item> =
+        powershell::parse(parameters).ok()?.into_iter().flat_map(|statement| statement.items).collect();
     items.windows(2).find_map(|pair| match &pair[1] {
         Item::Word(_, range) if pair[0].bare()?.eq_ignore_ascii_case(name) => Some(range.clone()),
         _ => None,
@@ -82,7 +109,12 @@ fn value_of(parameters: &str, name: &str) -> Option<std::ops::Range<usize>> {
 
 fn before(parameters: &Text, name: &str, value: &Text) -> Text {
     let mut out = Writer::new(value.origin());
-    out.put(name).put(" ").text(&quote::powershell(value)).put(if parameters.is_empty() { "" } else { " " }).text(parameters).finish()
+    out.put(name)
+        .put(" ")
+        .text(&quote::powershell(value))
+        .put(if parameters.is_empty() { "" } else { " " })
+        .text(parameters)
+        .finish()
 }
 
 /// PowerShell refuses a parameter that is given twice, so our flags go inside the user's own.

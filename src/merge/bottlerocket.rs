@@ -26,17 +26,32 @@ pub fn merge(user_data: &Text, injected: &Injected, observations: &mut Vec<Obser
             for (key, leaf) in leaves {
                 let origin = origin_of(leaf.line);
                 observations.extend(unsupported_value(&key, leaf).map(|observation| observation.from(origin.clone())));
-                let value = Text::new(written(&leaf.to_json(), &user_data[lines.range(leaf.line.unwrap_or(1))]), origin.clone());
-                if let Some((_, lost)) = settings.insert(key.clone(), (origin, value.clone())).filter(|(_, lost)| is_users_label(&key, lost) && *lost != value) {
-                    let message = format!("{lost} loses to {value}, which the user data gives `{key}`. Remove one of them.");
+                let value = Text::new(
+                    written(&leaf.to_json(), &user_data[lines.range(leaf.line.unwrap_or(1))]),
+                    origin.clone(),
+                );
+                if let Some((_, lost)) = settings
+                    .insert(key.clone(), (origin, value.clone()))
+                    .filter(|(_, lost)| is_users_label(&key, lost) && *lost != value)
+                {
+                    let message =
+                        format!("{lost} loses to {value}, which the user data gives `{key}`. Remove one of them.");
                     observations.push(Fault::Overridden.seen(message).from(lost.origin()));
                 }
             }
             let quoted_headers = user_data.lines().zip(1..).filter(|(line, _)| is_quoted_header(line));
-            observations.extend(quoted_headers.map(|(line, number)| unsupported(line, "a quoted key in a table header").from(origin_of(Some(number)))));
+            observations.extend(quoted_headers.map(|(line, number)| {
+                unsupported(line, "a quoted key in a table header").from(origin_of(Some(number)))
+            }));
         }
-        Err(error) if opaque::contains(&user_data[lines.range(error.line)]) => unread = user_data.slice(lines.range(error.line)),
-        Err(_) if user_data.trim_start().starts_with(['<']) || user_data.starts_with("#!") || mime::looks_intended(user_data) => {
+        Err(error) if opaque::contains(&user_data[lines.range(error.line)]) => {
+            unread = user_data.slice(lines.range(error.line))
+        }
+        Err(_)
+            if user_data.trim_start().starts_with(['<'])
+                || user_data.starts_with("#!")
+                || mime::looks_intended(user_data) =>
+        {
             return Err(wrong_format(user_data, "TOML"));
         }
         Err(error) => {
@@ -73,16 +88,26 @@ fn own_settings(injected: &Injected) -> Settings {
         ("max-pods".into(), injected.max_pods.clone()),
     ];
     for label in &injected.labels {
-        settings.push((format!("node-labels.{}", quote::toml_key(&label.key)), Text::new(quote::toml_string(&label.value), label.origin.clone())));
+        settings.push((
+            format!("node-labels.{}", quote::toml_key(&label.key)),
+            Text::new(quote::toml_string(&label.value), label.origin.clone()),
+        ));
     }
     let mut taints: IndexMap<&str, (Vec<String>, &Origin)> = IndexMap::new();
     for taint in &injected.group.taints {
         let spelled = taint.value.spelled(Effect::for_kubelet);
-        taints.entry(&taint.value.key).or_insert((Vec::new(), &taint.origin)).0.push(format!("{}:{}", spelled.value, spelled.effect));
+        taints
+            .entry(&taint.value.key)
+            .or_insert((Vec::new(), &taint.origin))
+            .0
+            .push(format!("{}:{}", spelled.value, spelled.effect));
     }
     for (key, (values, origin)) in taints {
         let value = if let [only] = values.as_slice() { json!(only) } else { json!(values) };
-        settings.push((format!("node-taints.{}", quote::toml_key(key)), Text::new(quote::toml_value(&value), origin.clone())));
+        settings.push((
+            format!("node-taints.{}", quote::toml_key(key)),
+            Text::new(quote::toml_value(&value), origin.clone()),
+        ));
     }
     settings.into_iter().map(|(key, value)| (format!("settings.kubernetes.{key}"), (Origin::Eks, value))).collect()
 }
@@ -96,7 +121,9 @@ fn flatten<'a>(tree: &'a Tree, path: &str, leaves: &mut Vec<(String, &'a Tree)>)
 
 fn is_quoted_header(line: &str) -> bool {
     let line = line.split('#').next().unwrap_or(line).trim();
-    line.starts_with('[') && line.trim_start_matches(['[', '"', '\'']).starts_with("settings") && line.contains(['"', '\''])
+    line.starts_with('[')
+        && line.trim_start_matches(['[', '"', '\'']).starts_with("settings")
+        && line.contains(['"', '\''])
 }
 
 fn unsupported_value(key: &str, leaf: &Tree) -> Option<Observation> {
@@ -118,5 +145,7 @@ fn is_mixed(items: &[Tree]) -> bool {
 
 fn unsupported(what: &str, why: &str) -> Observation {
     let what = words::excerpt(what);
-    Fault::TomlUnsupported.seen(format!("`{what}` has {why}, which EKS's merge is documented to refuse. Write it another way, or set an AMI id."))
+    Fault::TomlUnsupported.seen(format!(
+        "`{what}` has {why}, which EKS's merge is documented to refuse. Write it another way, or set an AMI id."
+    ))
 }

@@ -39,7 +39,9 @@ pub fn merge(user_data: &Text, group: &Group, platform: Platform) -> Merged {
     let dns = Text::new(group.cluster.dns_address(), group.cluster.service_cidr.origin());
     let injected = Injected { group, dns, max_pods, labels: labels(group) };
     let result = match platform {
-        Platform::Al2 | Platform::Al2023 => amazon_linux::merge(user_data, &injected, platform, &mut merged.observations),
+        Platform::Al2 | Platform::Al2023 => {
+            amazon_linux::merge(user_data, &injected, platform, &mut merged.observations)
+        }
         Platform::Bottlerocket => bottlerocket::merge(user_data, &injected, &mut merged.observations),
         Platform::Windows => windows::merge(user_data, &injected, &mut merged.observations),
     };
@@ -59,8 +61,18 @@ fn api_refusal(user_data: &Text, group: &Group) -> Option<String> {
     if user_data.len() > limits::USER_DATA_BYTES {
         return Some(format!("EC2 refuses user data of {} bytes.", user_data.len()));
     }
-    let label = group.labels.iter().find(|label| group.label_fault(label).is_some()).map(|label| format!("label `{}`", label.key));
-    let taint = || group.taints.iter().find(|taint| taint.value.fault(Effect::for_api).is_some()).map(|taint| format!("taint `{}`", taint.value));
+    let label = group
+        .labels
+        .iter()
+        .find(|label| group.label_fault(label).is_some())
+        .map(|label| format!("label `{}`", label.key));
+    let taint = || {
+        group
+            .taints
+            .iter()
+            .find(|taint| taint.value.fault(Effect::for_api).is_some())
+            .map(|taint| format!("taint `{}`", taint.value))
+    };
     let refused = label.or_else(taint).filter(|_| group.kind == crate::model::group::Kind::Managed);
     refused.map(|refused| format!("The EKS API refuses the {refused}."))
 }
@@ -74,12 +86,18 @@ fn max_pods(group: &Group) -> (Text, String) {
     }
     let mut figures = Vec::new();
     for name in &group.instance_types {
-        match instances::find(name).and_then(|instance| Some((instance.managed_pods(cni)?, instance.calculated_pods(cni)?))) {
+        match instances::find(name)
+            .and_then(|instance| Some((instance.managed_pods(cni)?, instance.calculated_pods(cni)?)))
+        {
             Some((pods, uncapped)) => figures.push((name, pods, uncapped)),
-            None => return unknown(format!("EKS's figure depends on {name}, which the instance table does not describe")),
+            None => {
+                return unknown(format!("EKS's figure depends on {name}, which the instance table does not describe"));
+            }
         }
     }
-    let Some((lowest, pods, _)) = figures.iter().min_by_key(|(_, pods, _)| *pods) else { return unknown("no instance type is given".into()) };
+    let Some((lowest, pods, _)) = figures.iter().min_by_key(|(_, pods, _)| *pods) else {
+        return unknown("no instance type is given".into());
+    };
     let describe = |(index, (name, pods, uncapped)): (usize, &(&Text, u32, u32))| {
         let cap = if pods < uncapped { format!(" (capped from {uncapped})") } else { String::new() };
         format!("{name}{} {pods}{cap}", if index == 0 { " allows" } else { "" })
@@ -97,20 +115,32 @@ fn labels(group: &Group) -> Vec<Label> {
         None if !group.name.is_empty() => group.name.to_string(),
         _ => opaque::stand_in("group-name"),
     };
-    let mut own = vec![("nodegroup", name), ("nodegroup-image", opaque::stand_in("ami-id")), ("capacityType", group.capacity_type().into())];
+    let mut own = vec![
+        ("nodegroup", name),
+        ("nodegroup-image", opaque::stand_in("ami-id")),
+        ("capacityType", group.capacity_type().into()),
+    ];
     if group.has_launch_template {
         own.push(("sourceLaunchTemplateId", opaque::stand_in("template-id")));
         own.push(("sourceLaunchTemplateVersion", opaque::stand_in("template-version")));
     }
     let label = |(key, value)| Label { key: format!("eks.amazonaws.com/{key}"), value, origin: Origin::Eks };
-    own.into_iter().map(label).chain(group.labels.iter().filter(|label| group.label_fault(label).is_none()).cloned()).collect()
+    own.into_iter()
+        .map(label)
+        .chain(group.labels.iter().filter(|label| group.label_fault(label).is_none()).cloned())
+        .collect()
 }
 
 impl Injected<'_> {
     /// The flags for labels and taints.
     fn flags(&self) -> Vec<Text> {
-        let lists = [("--node-labels=", self.labels.iter().map(Label::pair).collect()), ("--register-with-taints=", self.group.taint_texts())];
-        let flag = |(name, values): (&str, Vec<Text>)| (!values.is_empty()).then(|| Writer::new(Origin::Eks).put(name).text(&Text::join(&values, ",")).finish());
+        let lists = [
+            ("--node-labels=", self.labels.iter().map(Label::pair).collect()),
+            ("--register-with-taints=", self.group.taint_texts()),
+        ];
+        let flag = |(name, values): (&str, Vec<Text>)| {
+            (!values.is_empty()).then(|| Writer::new(Origin::Eks).put(name).text(&Text::join(&values, ",")).finish())
+        };
         lists.into_iter().filter_map(flag).collect()
     }
 }
@@ -119,6 +149,8 @@ type Refusable = Result<Text, Box<Observation>>;
 
 fn wrong_format(user_data: &Text, wanted: &str) -> Box<Observation> {
     let start = words::excerpt(user_data);
-    let message = format!("EKS merges only {wanted} here, so it refuses user data that starts `{start}`. Use that format, or set an AMI id so that nothing is merged.");
+    let message = format!(
+        "EKS merges only {wanted} here, so it refuses user data that starts `{start}`. Use that format, or set an AMI id so that nothing is merged."
+    );
     Box::new(Fault::WrongFormat.seen(message).from(user_data.origin()))
 }

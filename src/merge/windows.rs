@@ -9,7 +9,9 @@ pub fn merge(user_data: &Text, injected: &Injected, observations: &mut Vec<Obser
     let mut blocks = powershell::tagged_blocks(user_data);
     if blocks.is_empty() && !user_data.trim().is_empty() {
         let start = user_data.trim_start();
-        if mime::looks_intended(start) || ["#!", "[settings", "<"].iter().any(|other| start.starts_with(other)) && !start.starts_with("<#") {
+        if mime::looks_intended(start)
+            || ["#!", "[settings", "<"].iter().any(|other| start.starts_with(other)) && !start.starts_with("<#")
+        {
             return Err(wrong_format(user_data, "a <powershell> block"));
         }
         let message = "These commands have no <powershell> tags, and how EKS merges untagged text is not confirmed. Wrap them in <powershell> and </powershell>.";

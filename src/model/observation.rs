@@ -82,11 +82,19 @@ pub enum Spot {
 /// A change at the observation's spot that would mend it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
-    Replace { from: String, to: String },
+    Replace {
+        from: String,
+        to: String,
+    },
     DropLine,
     Prepend(String),
+    /// The MIME part needs this type.
+    ContentType(&'static str),
     /// The variable needs the platform's own way of reaching the bootstrap.
-    MoveToEnv { name: String, value: String },
+    MoveToEnv {
+        name: String,
+        value: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -14,7 +14,11 @@ fn is_name_char(c: char) -> bool {
 }
 
 fn clean(name: &str) -> String {
-    name.chars().filter(|c| ![OPEN, CLOSE, '?'].contains(c)).map(|c| if is_name_char(c) { c } else { '-' }).take(80).collect()
+    name.chars()
+        .filter(|c| ![OPEN, CLOSE, '?'].contains(c))
+        .map(|c| if is_name_char(c) { c } else { '-' })
+        .take(80)
+        .collect()
 }
 
 pub fn stand_in(name: &str) -> String {

@@ -109,7 +109,9 @@ impl Text {
     }
 
     pub fn with_final_newline(mut self) -> Text {
-        if let Some((end, _)) = self.pieces.last_mut().filter(|_| !self.string.is_empty() && !self.string.ends_with('\n')) {
+        if let Some((end, _)) =
+            self.pieces.last_mut().filter(|_| !self.string.is_empty() && !self.string.ends_with('\n'))
+        {
             self.string.push('\n');
             *end += 1;
         }

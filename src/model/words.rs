@@ -44,3 +44,8 @@ pub fn printable(text: &str) -> String {
     };
     text.replace("\r\n", "\n").chars().map(show).collect()
 }
+
+pub fn first_sentence(text: &str) -> &str {
+    let is_outside_code = |(end, _): &(usize, &str)| text[..*end].matches('`').count().is_multiple_of(2);
+    text.match_indices(". ").find(is_outside_code).map_or(text.trim_end_matches('.'), |(end, _)| &text[..end])
+}

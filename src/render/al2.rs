@@ -8,7 +8,11 @@ use crate::model::text::{Origin, Text, Writer};
 pub fn render(group: &Group) -> Text {
     let (cluster, inputs) = (&group.cluster, &group.user_data);
     if !inputs.enable_bootstrap {
-        return if inputs.pre_bootstrap.is_empty() { Text::default() } else { multipart::shell_script(inputs.pre_bootstrap.clone()) };
+        return if inputs.pre_bootstrap.is_empty() {
+            Text::default()
+        } else {
+            multipart::shell_script(inputs.pre_bootstrap.clone())
+        };
     }
     let mut out = Writer::new(Origin::Module);
     out.put("#!/bin/bash\nset -e\n").text(&inputs.pre_bootstrap);
@@ -41,10 +45,16 @@ pub fn render_v17(group: &Group) -> Text {
         variables(&mut out, "export ");
         out.put("export ADDITIONAL_KUBELET_EXTRA_ARGS=\"").text(&inputs.kubelet_args).put("\"\nV17\n");
         out.put(&format!("sed -i '/^set -o errexit/a source {PROFILE}' {SCRIPT}\n"));
-        out.put(&format!("sed -i '/^KUBELET_EXTRA_ARGS=/a KUBELET_EXTRA_ARGS+=\" $ADDITIONAL_KUBELET_EXTRA_ARGS\"' {SCRIPT}\n"));
+        out.put(&format!(
+            "sed -i '/^KUBELET_EXTRA_ARGS=/a KUBELET_EXTRA_ARGS+=\" $ADDITIONAL_KUBELET_EXTRA_ARGS\"' {SCRIPT}\n"
+        ));
         return multipart::shell_script(out.text(&inputs.pre_bootstrap).put("\n").finish());
     };
-    out.put("API_SERVER_URL=").text(&cluster.endpoint).put("\nB64_CLUSTER_CA=").text(&cluster.certificate_authority).put("\n");
+    out.put("API_SERVER_URL=")
+        .text(&cluster.endpoint)
+        .put("\nB64_CLUSTER_CA=")
+        .text(&cluster.certificate_authority)
+        .put("\n");
     variables(&mut out, "");
     out.put("KUBELET_EXTRA_ARGS='--node-labels=eks.amazonaws.com/nodegroup-image=").text(ami_id);
     out.put(&format!(",eks.amazonaws.com/capacityType={}", group.capacity_type()));

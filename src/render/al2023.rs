@@ -21,7 +21,8 @@ pub fn render(group: &Group, custom: Option<Text>) -> Text {
 fn node_config(group: &Group) -> Text {
     let cluster = &group.cluster;
     let mut out = Writer::new(Origin::Module);
-    out.put("---\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster:\n    name: ").text(&cluster.name);
+    out.put("---\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster:\n    name: ")
+        .text(&cluster.name);
     out.put("\n    apiServerEndpoint: ").text(&cluster.endpoint);
     out.put("\n    certificateAuthority: ").text(&cluster.certificate_authority);
     out.put("\n    cidr: ").text(&cluster.service_cidr).put("\n").finish()

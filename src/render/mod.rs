@@ -49,11 +49,17 @@ fn custom(template: &Template, group: &Group) -> Result<Text> {
     if group.module < Module::V20 {
         texts.push(("cluster_service_ipv4_cidr", exported_cidr));
     }
-    texts.extend([("cluster_service_cidr", cluster.service_cidr.clone()), ("cluster_ip_family", family), ("cluster_dns_ips", dns_list(group))]);
+    texts.extend([
+        ("cluster_service_cidr", cluster.service_cidr.clone()),
+        ("cluster_ip_family", family),
+        ("cluster_dns_ips", dns_list(group)),
+    ]);
     let mut bindings: Vec<_> = texts.into_iter().map(|(name, text)| (name.to_string(), Value::of_text(text))).collect();
-    bindings.push(("enable_bootstrap_user_data".into(), Value::new(Data::Bool(inputs.enable_bootstrap), &Origin::Module)));
+    bindings
+        .push(("enable_bootstrap_user_data".into(), Value::new(Data::Bool(inputs.enable_bootstrap), &Origin::Module)));
     let no_files = |_: &str| Err(Error::new("a template may not read other files"));
-    let text = Evaluator::new(&no_files).template_file(&Source::new(&template.path, template.source.clone()), bindings)?;
+    let text =
+        Evaluator::new(&no_files).template_file(&Source::new(&template.path, template.source.clone()), bindings)?;
     if template.kind == TemplateKind::Users {
         return Ok(text);
     }
@@ -81,7 +87,10 @@ fn seams(group: &Group) -> Vec<Observation> {
     let mut observations = Vec::new();
     let (script, options) = (&inputs.pre_bootstrap, &inputs.extra_args);
     let last_line = script.rsplit('\n').next().unwrap_or_default();
-    if !last_line.trim().is_empty() && !last_line.trim_end().ends_with(';') && !crate::model::opaque::is_whole(last_line) {
+    if !last_line.trim().is_empty()
+        && !last_line.trim_end().ends_with(';')
+        && !crate::model::opaque::is_whole(last_line)
+    {
         let message = format!(
             "pre_bootstrap_user_data has no final newline, so `{}` runs into the module's next line. End it with a newline, as a heredoc does.",
             words::excerpt(last_line)
@@ -92,11 +101,13 @@ fn seams(group: &Group) -> Vec<Observation> {
     let lines = options.trim_end_matches([' ', '\t']).strip_suffix('\n');
     let is_harmless = group.format == Some(Platform::Windows) && options.trim().is_empty();
     if let Some(lines) = lines.filter(|lines| !lines.ends_with(continuation) && !is_harmless) {
-        let message = "bootstrap_extra_args ends with a newline, which cuts the bootstrap call in two. Remove the newline.";
+        let message =
+            "bootstrap_extra_args ends with a newline, which cuts the bootstrap call in two. Remove the newline.";
         let ending = &options[lines.trim_end().len()..];
         let last = lines.trim_end().rsplit('\n').next().unwrap_or_default();
         let origin = options.origin_in(lines.trim_end().len().saturating_sub(1)..lines.len(), "");
-        observations.push(Fault::CallSplit.seen(message).from(origin).replacing(&format!("{last}{ending}"), Some(last)));
+        observations
+            .push(Fault::CallSplit.seen(message).from(origin).replacing(&format!("{last}{ending}"), Some(last)));
     }
     observations
 }

@@ -22,8 +22,16 @@ pub fn inputs(group: &Group) -> Vec<Observation> {
     ];
     let observe = |(input, origin): (Input, Option<Origin>)| {
         let origin = origin?;
-        let name = if let Origin::Field(field, _) = &origin { field.whole_list().to_string() } else { input.name(group.module).into() };
-        Some(Fault::InputUnread(input).seen(format!("`{name}` reaches nothing: {}.", why_unread(input, group)?)).from(origin))
+        let name = if let Origin::Field(field, _) = &origin {
+            field.whole_list().to_string()
+        } else {
+            input.name(group.module).into()
+        };
+        Some(
+            Fault::InputUnread(input)
+                .seen(format!("`{name}` reaches nothing: {}.", why_unread(input, group)?))
+                .from(origin),
+        )
     };
     given.into_iter().filter_map(observe).collect()
 }
@@ -33,21 +41,28 @@ fn why_unread(input: Input, group: &Group) -> Option<String> {
     let inputs = &group.user_data;
     match (group.has_launch_template, group.module) {
         (false, Module::V17) => return Some("it needs `create_launch_template = true`".into()),
-        (false, _) => return Some("with the custom launch template turned off, the group gets no user data. Turn it on".into()),
+        (false, _) => {
+            return Some("with the custom launch template turned off, the group gets no user data. Turn it on".into());
+        }
         (true, Module::V17) => return None,
         _ => {}
     }
     let template = inputs.template.as_ref();
     let is_template_used = group.format != Some(Al2023) || inputs.enable_bootstrap || inputs.pre_nodeadm.is_empty();
     let (platforms, needs_bootstrap): (&[Platform], bool) = match input {
-        Input::Template => return (!is_template_used).then(|| "beside cloud-init parts, it needs enable_bootstrap_user_data".into()),
-        Input::AdditionalDns if group.kind == Kind::Managed => return Some("the module passes it on for self-managed groups only".into()),
+        Input::Template => {
+            return (!is_template_used).then(|| "beside cloud-init parts, it needs enable_bootstrap_user_data".into());
+        }
+        Input::AdditionalDns if group.kind == Kind::Managed => {
+            return Some("the module passes it on for self-managed groups only".into());
+        }
         Input::PreNodeadm => (&[Al2023], false),
         Input::PostNodeadm => (&[Al2023], true),
         _ if template.is_some() && is_template_used => {
             let template = template?;
             let variable = if input == Input::AdditionalDns { "cluster_dns_ips" } else { input.name(group.module) };
-            return (!template.source.contains(variable)).then(|| format!("the template {} never uses `{variable}`", template.path));
+            return (!template.source.contains(variable))
+                .then(|| format!("the template {} never uses `{variable}`", template.path));
         }
         Input::PreBootstrap => (&[Al2, Windows], group.module < Module::V20 && group.format == Some(Windows)),
         Input::PostBootstrap => (&[Al2, Windows], true),

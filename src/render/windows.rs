@@ -15,7 +15,10 @@ pub fn render(group: &Group) -> Text {
     }
     let mut out = Writer::new(Origin::Module);
     out.put("<powershell>\n").text(&inputs.pre_bootstrap).put(FIND_SCRIPT);
-    out.put("& $EKSBootstrapScriptFile -EKSClusterName ").text(&cluster.name).put(" -APIServerEndpoint ").text(&cluster.endpoint);
+    out.put("& $EKSBootstrapScriptFile -EKSClusterName ")
+        .text(&cluster.name)
+        .put(" -APIServerEndpoint ")
+        .text(&cluster.endpoint);
     out.put(" -Base64ClusterCA ").text(&cluster.certificate_authority).put(" ").text(&inputs.extra_args);
     out.put(" 3>&1 4>&1 5>&1 6>&1\n$LastError = if ($?) { 0 } else { $Error[0].Exception.HResult }\n");
     out.text(&inputs.post_bootstrap).put("</powershell>\n").finish()

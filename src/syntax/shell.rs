@@ -42,8 +42,12 @@ fn parse_whole(source: &str) -> Result<Program, SyntaxError> {
         | TokenizerError::UnterminatedBackquote(start) => SyntaxError::new(start.line, "a quote is never closed"),
         TokenizerError::UnterminatedHereDocuments(tag, _) => {
             let opens = |line: &&str| line.contains("<<") && line.contains(tag.trim_matches(['\'', '"']));
-            let line = source.lines().zip(1..).filter(|(line, _)| opens(line)).last().map_or(last_line, |(_, number)| number);
-            SyntaxError::new(line, format!("the here-document never ends: {tag} must stand alone at the start of a line"))
+            let line =
+                source.lines().zip(1..).filter(|(line, _)| opens(line)).last().map_or(last_line, |(_, number)| number);
+            SyntaxError::new(
+                line,
+                format!("the here-document never ends: {tag} must stand alone at the start of a line"),
+            )
         }
         other => SyntaxError::new(last_line, other),
     })?;

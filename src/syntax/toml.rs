@@ -6,9 +6,9 @@ use toml_v1_0::{ImDocument, Item, TableLike, Value as Toml};
 
 use super::SyntaxError;
 use crate::model::observation::{Fault, Observation, Remedy};
-use crate::model::{opaque, words};
 use crate::model::text::Lines;
 use crate::model::tree::{Tree, Value};
+use crate::model::{opaque, words};
 
 pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
     let text = quote_bare_spans(text);
@@ -18,7 +18,10 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
         Err(error) => {
             let line = error.span().map_or(1, |span| lines.line_at(span.start));
             let cause = error.message().trim().replace('\n', ": ");
-            Err(SyntaxError::new(line, if cause.is_empty() { "a character that TOML does not allow here" } else { &cause }))
+            Err(SyntaxError::new(
+                line,
+                if cause.is_empty() { "a character that TOML does not allow here" } else { &cause },
+            ))
         }
     }
 }
@@ -28,9 +31,13 @@ impl SyntaxError {
     pub fn as_bad_toml(&self, written: &str, effect: &str) -> Observation {
         let line = words::excerpt(written);
         if !self.cause.contains("duplicate key") {
-            return Fault::BadToml.seen(format!("{effect}: `{line}` is not TOML 1.0 ({}). Correct that line.", self.cause));
+            return Fault::BadToml
+                .seen(format!("{effect}: `{line}` is not TOML 1.0 ({}). Correct that line.", self.cause));
         }
-        let repeated = |advice| Fault::BadToml.seen(format!("{effect}: `{line}` repeats what is already defined, which TOML forbids. {advice}"));
+        let repeated = |advice| {
+            Fault::BadToml
+                .seen(format!("{effect}: `{line}` repeats what is already defined, which TOML forbids. {advice}"))
+        };
         match line.starts_with('[') {
             true => repeated("Put its keys under the first header.").mended_by(Remedy::DropLine),
             false => repeated("Set the key once."),
@@ -58,9 +65,9 @@ fn table(entries: &dyn TableLike, lines: &Lines) -> Value {
             Item::None => Value::Null,
             Item::Value(inner) => value(inner, lines),
             Item::Table(inner) => table(inner, lines),
-            Item::ArrayOfTables(tables) => {
-                Value::List(tables.iter().map(|inner| Tree::new(table(inner, lines), line_of(inner.span(), lines))).collect())
-            }
+            Item::ArrayOfTables(tables) => Value::List(
+                tables.iter().map(|inner| Tree::new(table(inner, lines), line_of(inner.span(), lines))).collect(),
+            ),
         };
         (name.to_string(), Tree::new(value, line))
     };

@@ -11,7 +11,9 @@ pub fn format(pattern: &Text, arguments: &[Value]) -> Result<Option<Text>> {
     let (mut out, mut done, mut next) = (Text::new("", pattern.origin()), 0, 0);
     while let Some(start) = pattern[done..].find('%').map(|offset| done + offset) {
         out.append(&pattern.slice(done..start));
-        let Some(length) = pattern[start + 1..].find(|c: char| c.is_ascii_alphabetic() || c == '%') else { return Ok(None) };
+        let Some(length) = pattern[start + 1..].find(|c: char| c.is_ascii_alphabetic() || c == '%') else {
+            return Ok(None);
+        };
         let (modifiers, verb) = (&pattern[start + 1..][..length], &pattern[start + 1 + length..][..1]);
         done = start + length + 2;
         if verb == "%" {
@@ -20,11 +22,14 @@ pub fn format(pattern: &Text, arguments: &[Value]) -> Result<Option<Text>> {
         }
         let position = modifiers.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.parse::<usize>().ok());
         next = position.unwrap_or(next + 1);
-        let argument = arguments.get(next.wrapping_sub(1)).ok_or_else(|| Error::new("`format` needs more arguments"))?;
+        let argument =
+            arguments.get(next.wrapping_sub(1)).ok_or_else(|| Error::new("`format` needs more arguments"))?;
         let padding = modifiers.strip_prefix('0').and_then(|width| width.parse::<u8>().ok());
         match (verb, padding) {
             _ if out.len() > limits::VALUE_BYTES => return Err(Error::new("`format` grows past the limit of 1 MiB")),
-            ("d", Some(width)) => out.push(&format!("{:0>1$}", argument.text()?.as_str(), width.into()), &argument.origin),
+            ("d", Some(width)) => {
+                out.push(&format!("{:0>1$}", argument.text()?.as_str(), width.into()), &argument.origin)
+            }
             _ if position.is_none() && !modifiers.is_empty() => return Ok(None),
             ("v", _) if argument.text().is_err() => out.push(&json(argument), &argument.origin),
             ("s" | "d" | "v" | "t", _) => out.append(&argument.text()?),
@@ -82,6 +87,7 @@ fn write_yaml(value: &Value, indent: usize, out: &mut Writer) {
 }
 
 fn fits_block(text: &str) -> bool {
-    let is_awkward = text.starts_with([' ', '\n']) || text.ends_with("\n\n") || text.ends_with(' ') || text.contains(" \n");
+    let is_awkward =
+        text.starts_with([' ', '\n']) || text.ends_with("\n\n") || text.ends_with(' ') || text.contains(" \n");
     text.contains('\n') && !is_awkward && !text.contains(|c: char| c.is_control() && c != '\n')
 }

@@ -119,10 +119,12 @@ impl<'a> Evaluator<'a> {
                 }
                 Ok(Value::map(map, &origin))
             }
-            Expression::StringTemplate(template) => match template.as_single_element().and_then(|e| e.as_interpolation()) {
-                Some(interpolation) => self.eval(&interpolation.expr, frame),
-                None => self.template(template, Quoting::Quoted, frame, &origin),
-            },
+            Expression::StringTemplate(template) => {
+                match template.as_single_element().and_then(|e| e.as_interpolation()) {
+                    Some(interpolation) => self.eval(&interpolation.expr, frame),
+                    None => self.template(template, Quoting::Quoted, frame, &origin),
+                }
+            }
             Expression::HeredocTemplate(heredoc) => {
                 let written = expression.span().and_then(|span| frame.source.text.get(span)).unwrap_or_default();
                 let quoting = if written.starts_with("<<-") { Quoting::Indented } else { Quoting::Raw };
@@ -135,7 +137,9 @@ impl<'a> Evaluator<'a> {
                     let names = frame.bindings.iter().map(|(name, _)| name.as_str());
                     let hint = crate::model::words::did_you_mean(crate::model::words::closest(name.as_str(), names));
                     let name = name.as_str();
-                    Err(Error::new(format!("the template has no variable `{name}`; write `$${{` for a plain `${{`.{hint}")))
+                    Err(Error::new(format!(
+                        "the template has no variable `{name}`; write `$${{` for a plain `${{`.{hint}"
+                    )))
                 }
                 None => plain(Data::Unknown(name.as_str().into())),
             },
@@ -178,7 +182,11 @@ impl<'a> Evaluator<'a> {
         if decides(&right) {
             return Ok(Data::Bool(operator == Or));
         }
-        if matches!(operator, Eq | NotEq) && (left.is_null() || right.is_null()) && !left.is_unknown() && !right.is_unknown() {
+        if matches!(operator, Eq | NotEq)
+            && (left.is_null() || right.is_null())
+            && !left.is_unknown()
+            && !right.is_unknown()
+        {
             return Ok(Data::Bool((left.is_null() == right.is_null()) == (operator == Eq)));
         }
         if let Some(unknown) = left.deep_blur().or_else(|| right.deep_blur()) {
@@ -228,7 +236,11 @@ impl<'a> Evaluator<'a> {
         let entry = |(key, mut values): (String, Vec<Value>)| {
             (key, if comprehension.grouping { Value::list(values, origin) } else { values.swap_remove(0) })
         };
-        Ok(if comprehension.key_expr.is_some() { Value::map(groups.into_iter().map(entry), origin) } else { Value::list(items, origin) })
+        Ok(if comprehension.key_expr.is_some() {
+            Value::map(groups.into_iter().map(entry), origin)
+        } else {
+            Value::list(items, origin)
+        })
     }
 
     fn call(&self, call: &FuncCall, frame: &Frame, origin: &Origin) -> Result<Value> {
@@ -252,7 +264,8 @@ impl<'a> Evaluator<'a> {
 
     fn traversal(&self, traversal: &Traversal, frame: &Frame, origin: &Origin) -> Result<Value> {
         let operators: Vec<&TraversalOperator> = traversal.operators.iter().map(|operator| operator.value()).collect();
-        if let (Expression::Variable(root), [TraversalOperator::GetAttr(name), rest @ ..]) = (&traversal.expr, &*operators)
+        if let (Expression::Variable(root), [TraversalOperator::GetAttr(name), rest @ ..]) =
+            (&traversal.expr, &*operators)
             && frame.binding(root.as_str()).is_none()
             && !frame.is_template
         {

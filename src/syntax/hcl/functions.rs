@@ -12,13 +12,39 @@ use crate::syntax::{encoding, yaml};
 
 /// These place an unknown string in their result without looking at it.
 const CARRY_TEXT: [&str; 13] = [
-    "join", "format", "formatlist", "jsonencode", "yamlencode", "templatefile", "indent", "chomp", "trimspace",
-    "tostring", "sensitive", "nonsensitive", "coalesce",
+    "join",
+    "format",
+    "formatlist",
+    "jsonencode",
+    "yamlencode",
+    "templatefile",
+    "indent",
+    "chomp",
+    "trimspace",
+    "tostring",
+    "sensitive",
+    "nonsensitive",
+    "coalesce",
 ];
 /// These need to know only the shape of their collections.
 const CARRY_ITEMS: [&str; 17] = [
-    "merge", "concat", "lookup", "length", "element", "keys", "values", "flatten", "tolist", "tomap", "toset", "zipmap",
-    "coalescelist", "slice", "one", "compact", "distinct",
+    "merge",
+    "concat",
+    "lookup",
+    "length",
+    "element",
+    "keys",
+    "values",
+    "flatten",
+    "tolist",
+    "tomap",
+    "toset",
+    "zipmap",
+    "coalescelist",
+    "slice",
+    "one",
+    "compact",
+    "distinct",
 ];
 
 struct Call<'a> {
@@ -138,21 +164,32 @@ impl Evaluator<'_> {
                 call.string(pattern.replace_all(&text, if is_regex { to.to_string() } else { to.replace('$', "$$") }))
             }
             "regexall" | "regex" => {
-                let (pattern, text) = (regex::Regex::new(&call.text(0)?).map_err(|error| call.failure(error))?, call.text(1)?);
+                let (pattern, text) =
+                    (regex::Regex::new(&call.text(0)?).map_err(|error| call.failure(error))?, call.text(1)?);
                 if pattern.capture_names().flatten().next().is_some() {
                     return Ok(None);
                 }
                 let mut matches = pattern.captures_iter(&text).map(|groups| match groups.len() {
                     1 => call.string(&groups[0]),
-                    _ => call.list(groups.iter().skip(1).map(|group| call.string(group.map_or("", |group| group.as_str())))),
+                    _ => call
+                        .list(groups.iter().skip(1).map(|group| call.string(group.map_or("", |group| group.as_str())))),
                 });
-                if call.name == "regexall" { call.list(matches) } else { matches.next().ok_or_else(|| call.failure("no match"))? }
+                if call.name == "regexall" {
+                    call.list(matches)
+                } else {
+                    matches.next().ok_or_else(|| call.failure("no match"))?
+                }
             }
-            "format" => return encode::format(&call.text(0)?, &call.arguments[1..]).map(|text| text.map(Value::of_text)),
+            "format" => {
+                return encode::format(&call.text(0)?, &call.arguments[1..]).map(|text| text.map(Value::of_text));
+            }
             "formatlist" => {
                 let (pattern, lists) = (call.text(0)?, &call.arguments[1..]);
                 let rows = lists.iter().filter_map(|list| list.items().ok()).map(<[Value]>::len).min().unwrap_or(1);
-                self.within_size(rows * (pattern.len() + lists.iter().filter(|cell| cell.items().is_err()).map(|cell| cell.weight).sum::<usize>()))?;
+                self.within_size(
+                    rows * (pattern.len()
+                        + lists.iter().filter(|cell| cell.items().is_err()).map(|cell| cell.weight).sum::<usize>()),
+                )?;
                 let row = |index: usize| {
                     let cells = lists.iter().map(|list| list.items().map_or(list, |items| &items[index]).clone());
                     encode::format(&pattern, &cells.collect::<Vec<_>>())
@@ -188,10 +225,14 @@ impl Evaluator<'_> {
             } as f64)),
             "element" => {
                 let (items, index) = (items()?, call.at(1)?.number()? as i64);
-                index.checked_rem_euclid(items.len() as i64).map(|index| items[index as usize].clone()).ok_or_else(|| call.failure("the list is empty"))?
+                index
+                    .checked_rem_euclid(items.len() as i64)
+                    .map(|index| items[index as usize].clone())
+                    .ok_or_else(|| call.failure("the list is empty"))?
             }
             "one" => items()?.first().cloned().unwrap_or_else(|| call.made(Data::Null)),
-            "slice" => call.list(items()?.get(call.size(1)?..call.size(2)?).ok_or_else(|| call.failure("out of range"))?.to_vec()),
+            "slice" => call
+                .list(items()?.get(call.size(1)?..call.size(2)?).ok_or_else(|| call.failure("out of range"))?.to_vec()),
             "keys" => call.list(call.at(0)?.pairs()?.into_iter().map(|(key, _)| key)),
             "values" => call.list(call.at(0)?.entries()?.values().cloned()),
             "zipmap" => {
@@ -216,8 +257,13 @@ impl Evaluator<'_> {
             "alltrue" => call.made(Data::Bool(items()?.iter().all(|item| item.truth() == Ok(true)))),
             "anytrue" => call.made(Data::Bool(items()?.iter().any(|item| item.truth() == Ok(true)))),
             "coalesce" | "coalescelist" => {
-                let is_empty = |value: &Value| is_blank(value) || call.name == "coalescelist" && value.children().next().is_none();
-                call.arguments.iter().find(|value| !is_empty(value)).cloned().ok_or_else(|| call.failure("every argument is empty"))?
+                let is_empty =
+                    |value: &Value| is_blank(value) || call.name == "coalescelist" && value.children().next().is_none();
+                call.arguments
+                    .iter()
+                    .find(|value| !is_empty(value))
+                    .cloned()
+                    .ok_or_else(|| call.failure("every argument is empty"))?
             }
             _ => return Ok(None),
         }))
@@ -250,11 +296,15 @@ impl Evaluator<'_> {
             "cidrhost" | "cidrsubnet" => {
                 let cidr: IpNet = call.text(0)?.parse().map_err(|error| call.failure(error))?;
                 let is_host = call.name == "cidrhost";
-                let new_bits = if is_host { cidr.max_prefix_len() - cidr.prefix_len() } else { call.size(1)?.min(128) as u8 };
+                let new_bits =
+                    if is_host { cidr.max_prefix_len() - cidr.prefix_len() } else { call.size(1)?.min(128) as u8 };
                 let index = call.size(if is_host { 1 } else { 2 })?;
                 let subnets = cidr.trunc().subnets(cidr.prefix_len().saturating_add(new_bits));
-                let subnet = subnets.ok().filter(|_| index < limits::YAML_NODES).and_then(|mut subnets| subnets.nth(index));
-                let Some(subnet) = subnet.filter(|_| call.at(1).and_then(Value::number).is_ok_and(|n| n >= 0.0)) else { return Ok(None) };
+                let subnet =
+                    subnets.ok().filter(|_| index < limits::YAML_NODES).and_then(|mut subnets| subnets.nth(index));
+                let Some(subnet) = subnet.filter(|_| call.at(1).and_then(Value::number).is_ok_and(|n| n >= 0.0)) else {
+                    return Ok(None);
+                };
                 call.string(if is_host { subnet.addr().to_string() } else { subnet.to_string() }).data
             }
             _ => return Ok(None),
@@ -265,9 +315,10 @@ impl Evaluator<'_> {
         Ok(Some(match call.name {
             "jsonencode" => call.string(encode::json(call.at(0)?)),
             "yamlencode" => Value::of_text(encode::yaml(call.at(0)?)),
-            "jsondecode" => {
-                Value::from_json(&serde_json::from_str(&call.text(0)?).map_err(|error| call.failure(error))?, call.origin)
-            }
+            "jsondecode" => Value::from_json(
+                &serde_json::from_str(&call.text(0)?).map_err(|error| call.failure(error))?,
+                call.origin,
+            ),
             "yamldecode" => {
                 let documents = yaml::parse(&call.text(0)?).map_err(|error| call.failure(error.cause))?;
                 Value::from_json(&documents.first.to_json(), call.origin)

@@ -46,7 +46,8 @@ impl<'t> Flattener<'t> {
     fn literal(&mut self, span: std::ops::Range<usize>) {
         let first_line = self.source.line(Some(span.clone()));
         for (index, line) in self.source.text.get(span).unwrap_or_default().split_inclusive('\n').enumerate() {
-            let quoted = (self.quoting == Quoting::Quoted).then(|| hcl_edit::parser::parse_expr(&format!("\"{line}\"")).ok());
+            let quoted =
+                (self.quoting == Quoting::Quoted).then(|| hcl_edit::parser::parse_expr(&format!("\"{line}\"")).ok());
             let text = quoted.flatten().and_then(|string| string.as_str().map(String::from));
             let text = text.unwrap_or_else(|| line.replace("$${", "${").replace("%%{", "%{"));
             let text = if std::mem::take(&mut self.trims_next) { text.trim_start().into() } else { text };
@@ -107,10 +108,17 @@ impl Evaluator<'_> {
     /// Terraform's `templatefile`.
     pub fn template_file(&self, source: &Source, bindings: Vec<(String, Value)>) -> Result<Text> {
         let template = hcl_edit::parser::parse_template(&source.text).map_err(|error| source.syntax_error(&error))?;
-        self.template(&template, Quoting::Raw, &Frame { source, bindings, is_template: true }, &source.origin(None))?.text()
+        self.template(&template, Quoting::Raw, &Frame { source, bindings, is_template: true }, &source.origin(None))?
+            .text()
     }
 
-    pub(super) fn template(&self, template: &Template, quoting: Quoting, frame: &Frame, origin: &Origin) -> Result<Value> {
+    pub(super) fn template(
+        &self,
+        template: &Template,
+        quoting: Quoting,
+        frame: &Frame,
+        origin: &Origin,
+    ) -> Result<Value> {
         let mut flat = Flattener { source: frame.source, quoting, tokens: Vec::new(), trims_next: false };
         flat.add(template);
         if quoting == Quoting::Indented {
@@ -143,7 +151,12 @@ impl Evaluator<'_> {
                     } else {
                         for pair in collection.pairs()? {
                             let key_name = head.key_var.as_ref().map(|name| name.as_str());
-                            self.write(tokens, position + 1..*end, &frame.in_loop(key_name, head.value_var.as_str(), pair), out)?;
+                            self.write(
+                                tokens,
+                                position + 1..*end,
+                                &frame.in_loop(key_name, head.value_var.as_str(), pair),
+                                out,
+                            )?;
                         }
                     }
                     range.start = *end;

@@ -17,15 +17,20 @@ impl Evaluator<'_> {
         }
         Ok(match (name, inner, &value.data) {
             (Some("string"), _, Data::Bool(_) | Data::Number(_)) => Value::of_text(value.text()?),
-            (Some("number"), _, Data::Text(_)) if value.blur().is_none() => Value::new(Data::Number(value.number()?), &origin),
-            (Some("bool"), _, Data::Text(_)) if value.blur().is_none() => Value::new(Data::Bool(value.truth()?), &origin),
+            (Some("number"), _, Data::Text(_)) if value.blur().is_none() => {
+                Value::new(Data::Number(value.number()?), &origin)
+            }
+            (Some("bool"), _, Data::Text(_)) if value.blur().is_none() => {
+                Value::new(Data::Bool(value.truth()?), &origin)
+            }
             (Some(kind @ ("list" | "set")), Some(inner), Data::List(items)) => {
                 let items = items.iter().map(|item| self.conform(item.clone(), inner, frame));
                 let list = Value::list(items.collect::<Result<Vec<_>>>()?, &origin);
                 if kind == "set" { self.function("toset", &[list], &origin)? } else { list }
             }
             (Some("map"), Some(inner), Data::Map(map)) => {
-                let entries = map.iter().map(|(key, item)| Ok((key.clone(), self.conform(item.clone(), inner, frame)?)));
+                let entries =
+                    map.iter().map(|(key, item)| Ok((key.clone(), self.conform(item.clone(), inner, frame)?)));
                 Value::map(entries.collect::<Result<Vec<_>>>()?, &origin)
             }
             (Some("object"), Some(Expression::Object(attributes)), Data::Map(map)) => {

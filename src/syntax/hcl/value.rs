@@ -64,7 +64,9 @@ impl Value {
             Json::Number(number) => Self::new(Data::Number(number.as_f64().unwrap_or(0.0)), origin),
             Json::String(text) => Self::string(text, origin),
             Json::Array(items) => Self::list(items.iter().map(|item| Self::from_json(item, origin)), origin),
-            Json::Object(map) => Self::map(map.iter().map(|(key, item)| (key.clone(), Self::from_json(item, origin))), origin),
+            Json::Object(map) => {
+                Self::map(map.iter().map(|(key, item)| (key.clone(), Self::from_json(item, origin))), origin)
+            }
         }
     }
 
@@ -176,7 +178,8 @@ impl Value {
         if let Data::Map(map) = &self.data {
             return Ok(map.iter().map(|(key, item)| (Self::string(key, &item.origin), item.clone())).collect());
         }
-        let numbered = |(index, item): (usize, &Value)| (Self::new(Data::Number(index as f64), &item.origin), item.clone());
+        let numbered =
+            |(index, item): (usize, &Value)| (Self::new(Data::Number(index as f64), &item.origin), item.clone());
         Ok(self.items()?.iter().enumerate().map(numbered).collect())
     }
 }

@@ -41,7 +41,8 @@ fn value(json: &Json, indent: usize) -> String {
         Json::String(text) if fits_heredoc(text) => heredoc(text, indent),
         Json::Object(map) if !map.is_empty() => format!("{{\n{}{margin}}}", attributes(map, indent + 2)),
         Json::Array(items) => {
-            let cells: Vec<String> = items.iter().map(|item| item.as_str().map_or_else(|| value(item, indent + 2), string)).collect();
+            let cells: Vec<String> =
+                items.iter().map(|item| item.as_str().map_or_else(|| value(item, indent + 2), string)).collect();
             let inline = format!("[{}]", cells.join(", "));
             if !inline.contains('\n') && indent + inline.len() < WIDTH {
                 return inline;
@@ -93,7 +94,8 @@ fn inert(text: &str) -> String {
 /// An indented heredoc gives the text back only if some line has no indent of its own.
 fn fits_heredoc(text: &str) -> bool {
     let has_margin_line = text.lines().any(|line| line.starts_with(|c: char| !c.is_whitespace()));
-    let is_odd = |c: char| c.is_control() && !"\n\t".contains(c) || c.is_whitespace() && !c.is_ascii() || c == '\u{feff}';
+    let is_odd =
+        |c: char| c.is_control() && !"\n\t".contains(c) || c.is_whitespace() && !c.is_ascii() || c == '\u{feff}';
     let starts_with_mark = |line: &str| columns(&format!(" {line}")) == columns(line);
     text.ends_with('\n') && has_margin_line && !text.contains(is_odd) && !text.lines().any(starts_with_mark)
 }
@@ -104,6 +106,7 @@ fn heredoc(text: &str, indent: usize) -> String {
         delimiter.push('_');
     }
     let margin = " ".repeat(indent);
-    let line = |line: &str| if line.trim().is_empty() { format!("{line}\n") } else { format!("{margin}  {}\n", inert(line)) };
+    let line =
+        |line: &str| if line.trim().is_empty() { format!("{line}\n") } else { format!("{margin}  {}\n", inert(line)) };
     format!("<<-{delimiter}\n{}{margin}{delimiter}", text.lines().map(line).collect::<String>())
 }

@@ -1,0 +1,415 @@
+//! What `bootstrap.sh` does in each phase, and what a call of it gets wrong.
+
+use std::cell::RefCell;
+
+use serde_json::{Value as Json, json};
+
+use super::stand_in::{self, PHASE, Verdict};
+use crate::boot::launch::{AMI_CPU, AMI_MEMORY, AMI_PODS, Topic};
+use crate::boot::node::{Doubt, Step};
+use crate::boot::shell::{Event, Flow, Image, Probe, Record, SUCCESS, Status, Stop, Walker};
+use crate::boot::{kubelet, scene::Scene};
+use crate::facts::bootstrap::{self, KUBELET_CONFIG, OPTIONS, SCRIPT, SERVICE_CIDR_OPTION_SINCE};
+use crate::facts::{pods, schema};
+use crate::model::observation::{Fault, Observation, Remedy, Severity};
+use crate::model::{net, opaque, words};
+
+#[derive(Default)]
+pub struct Bootstrap {
+    call: RefCell<Call>,
+}
+
+#[derive(Default)]
+struct Call {
+    line: Option<usize>,
+    /// The values that reached the script, through its environment or its options.
+    given: Vec<Record>,
+    /// The user's variables that did not, and whether an `export` would do.
+    stranded: Vec<(Record, bool)>,
+    records_before: usize,
+    /// Where `--service-ipv4-cidr` stands, if the release does not read it.
+    unread_cidr: Option<usize>,
+    has_cidr_option: bool,
+}
+
+impl Image for Bootstrap {
+    fn run(&self, walker: &mut Walker, words: &[String]) -> Option<Flow> {
+        match words {
+            [name, phase] if name == PHASE => Some(self.phase(walker, phase).map(|()| SUCCESS)),
+            [name, ..] if name == "nodeadm" => Some(Ok(Status::Code(127))),
+            [name, arguments @ ..] if name.contains('/') && walker.path(name) == SCRIPT => {
+                let script = walker.files().get(SCRIPT)?.clone();
+                walker.happen(Event::BootstrapCalled(walker.line));
+                self.call.replace(Call::of(walker, arguments));
+                Some(walker.execute_if_allowed(&script, SCRIPT, arguments))
+            }
+            _ => None,
+        }
+    }
+
+    fn patched(&self, walker: &mut Walker, probes: &[Probe]) {
+        for probe in probes {
+            let written = match probe {
+                Probe::Pattern { written, .. } => written.clone(),
+                Probe::Line(number) => format!("line {number}"),
+            };
+            match stand_in::judge(probe) {
+                Verdict::Faithful => {}
+                Verdict::MatchesNothing => {
+                    let message = format!(
+                        "No line of bootstrap.sh matches `{written}`, so this edit changes nothing. Aim at `^KUBELET_EXTRA_ARGS=`, which follows the options."
+                    );
+                    walker.observe(Fault::PatchMissed.seen(message).on(walker.line, &written));
+                }
+                Verdict::Unsure => {
+                    let why = format!("`{written}` may be a part of bootstrap.sh that is not modelled");
+                    walker.doubt(Topic::Everything, Doubt::not_followed(walker.line, why));
+                }
+            }
+        }
+    }
+}
+
+impl Call {
+    fn of(walker: &mut Walker, arguments: &[String]) -> Self {
+        let mut call = Self { line: walker.line, records_before: walker.records.len(), ..Self::default() };
+        for (_, name) in OPTIONS {
+            let Some(record) = walker.records.iter().rfind(|record| record.name == name && !record.value.is_empty())
+            else {
+                continue;
+            };
+            let is_here = walker.variable(name) == Some(&record.value);
+            let is_passed = arguments.iter().any(|argument| argument.contains(&record.value));
+            let mut written = walker
+                .files()
+                .paths()
+                .filter_map(|path| walker.files().get(path))
+                .flat_map(|file| file.numbered_lines());
+            if is_here && walker.is_exported(name) {
+                call.given.push(record.clone());
+            } else if !is_passed && !written.any(|(text, line)| line.is_some() && text.contains(&record.value)) {
+                call.stranded.push((record.clone(), is_here));
+            }
+        }
+        call.read_arguments(walker, arguments);
+        call
+    }
+
+    fn read_arguments(&mut self, walker: &mut Walker, arguments: &[String]) {
+        let (mut words, mut has_name) = (arguments.iter(), false);
+        while let Some(word) = words.next() {
+            let line_of = |word: &str| {
+                walker
+                    .records
+                    .iter()
+                    .rfind(|record| record.name.is_empty() && record.value == word)
+                    .map(|record| record.line)
+            };
+            let line = line_of(word).or(self.line);
+            match OPTIONS.iter().find(|(option, _)| option == word) {
+                Some((option, name)) => {
+                    let Some(value) = words.next() else { return };
+                    self.has_cidr_option |= *option == "--service-ipv4-cidr";
+                    if stand_in::reads_option(option, walker.scene.around) {
+                        self.given.extend(line_of(value).map(|line| Record {
+                            name: name.to_string(),
+                            value: value.clone(),
+                            line,
+                        }));
+                    } else {
+                        self.unread_cidr = line;
+                    }
+                }
+                None if word.starts_with('-') => walker.observe(ignored_option(word, has_name).on(line, word)),
+                None if has_name && opaque::is_whole(word) => walker.doubt(Topic::Everything, Doubt::about(word, line)),
+                None => has_name = true,
+            }
+        }
+    }
+}
+
+fn ignored_option(word: &str, has_name: bool) -> Observation {
+    let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+    let known = words::closest(name, OPTIONS.map(|(option, _)| option));
+    let effect = if has_name { "is dropped" } else { "is taken for the cluster's name" };
+    let start = format!("`{}` {effect}", words::excerpt(word));
+    match known {
+        Some(known) if known == name && value.is_some() => {
+            let message = format!(
+                "{start}, because bootstrap.sh does not read the form --option=value. Put a space after `{name}`."
+            );
+            Fault::ArgumentIgnored.seen(message).replacing(&format!("{name}="), Some(format!("{name} ")))
+        }
+        _ if crate::facts::kubelet::flag(name.trim_start_matches('-')).is_some() => Fault::ArgumentIgnored.seen(
+            format!("{start}, because it is a flag of the kubelet. Put it inside the quotes of --kubelet-extra-args."),
+        ),
+        _ => Fault::ArgumentIgnored
+            .seen(format!("{start}, because bootstrap.sh has no such option.{}", words::did_you_mean(known)))
+            .replacing(name, known),
+    }
+}
+
+fn value(walker: &Walker, name: &str) -> String {
+    walker.variable(name).unwrap_or_default().into()
+}
+
+impl Bootstrap {
+    fn phase(&self, walker: &mut Walker, phase: &str) -> Result<(), Stop> {
+        match phase {
+            "cluster" => self.cluster(walker)?,
+            "dns" => self.dns(walker)?,
+            "write-dns" => {
+                let addresses: Json = value(walker, "DNS_CLUSTER_IP").split(',').collect();
+                set_config(walker, walker.variable_line("DNS_CLUSTER_IP"), json!({"clusterDNS": addresses}))?;
+            }
+            "table" => {
+                let edited = walker
+                    .files()
+                    .get("/etc/eks/eni-max-pods.txt")
+                    .map(|table| opaque::unknown(table.line(0), "eni-max-pods.txt"));
+                walker.print(edited.as_deref().unwrap_or(AMI_PODS));
+            }
+            "config" => config(walker)?,
+            _ => self.report(walker),
+        }
+        Ok(())
+    }
+
+    fn cluster(&self, walker: &mut Walker) -> Result<(), Stop> {
+        let [name, runtime, family, ipv6_cidr, authority, endpoint] = [
+            "CLUSTER_NAME",
+            "CONTAINER_RUNTIME",
+            "IP_FAMILY",
+            "SERVICE_IPV6_CIDR",
+            "B64_CLUSTER_CA",
+            "APISERVER_ENDPOINT",
+        ]
+        .map(|name| value(walker, name));
+        for checked in [&runtime, &family].into_iter().filter(|checked| opaque::has_unknown(checked)) {
+            walker.doubt(Topic::Starts, Doubt::about(checked, None));
+        }
+        let family = if opaque::contains(&family) { String::new() } else { family.to_lowercase() };
+        let is_docker_allowed = walker.scene.around.assumed_version().0 < 24 && runtime == "dockerd";
+        let refusals = [
+            (
+                "CONTAINER_RUNTIME",
+                runtime != "containerd" && !is_docker_allowed && !opaque::contains(&runtime),
+                format!("the runtime is `{runtime}`, and only containerd is supported"),
+            ),
+            ("CLUSTER_NAME", name.is_empty(), "it is given no cluster name".into()),
+            (
+                "IP_FAMILY",
+                !["", "ipv4", "ipv6"].contains(&family.as_str()),
+                format!("the IP family `{family}` is neither ipv4 nor ipv6"),
+            ),
+            (
+                "SERVICE_IPV6_CIDR",
+                family == "ipv4" && !ipv6_cidr.is_empty(),
+                "it has an IPv6 service CIDR and the IP family ipv4".into(),
+            ),
+            (
+                "B64_CLUSTER_CA",
+                !endpoint.is_empty() && !opaque::contains(&authority) && !schema::is_base64(&authority),
+                "the cluster's CA is not base64".into(),
+            ),
+        ];
+        if let Some((variable, _, why)) = refusals.into_iter().find(|(_, is_refused, _)| *is_refused) {
+            return walker.fail(walker.variable_line(variable).or(self.call.borrow().line), why);
+        }
+        let mut family = if ipv6_cidr.is_empty() { family } else { "ipv6".into() };
+        if authority.is_empty() || endpoint.is_empty() {
+            let cidr = walker
+                .scene
+                .around
+                .service_cidr
+                .map_or_else(|| opaque::stand_in("service-cidr"), |cidr| cidr.to_string());
+            let (ipv4, ipv6) = if cidr.contains(':') { ("None".into(), cidr) } else { (cidr, "None".into()) };
+            family = if family.is_empty() && ipv4 == "None" { "ipv6".into() } else { family };
+            walker.assign_from_ami("SERVICE_IPV4_CIDR", ipv4);
+            walker.assign_from_ami("SERVICE_IPV6_CIDR", ipv6);
+            self.call.borrow_mut().given.retain(|record| !record.name.starts_with("SERVICE_"));
+        }
+        walker.assign("IP_FAMILY", if family.is_empty() { "ipv4".into() } else { family });
+        Ok(())
+    }
+
+    fn dns(&self, walker: &mut Walker) -> Result<(), Stop> {
+        let (call, around) = (self.call.borrow(), walker.scene.around);
+        let is_ipv6 = value(walker, "IP_FAMILY") == "ipv6";
+        let variable = if is_ipv6 { "SERVICE_IPV6_CIDR" } else { "SERVICE_IPV4_CIDR" };
+        let (cidr, line) = (value(walker, variable), walker.variable_line(variable));
+        let guess = net::guessed_dns(&around.vpc_cidrs);
+        let is_chosen = !value(walker, "DNS_CLUSTER_IP").is_empty();
+        let (address, step) = match cidr.as_str() {
+            _ if is_chosen => (value(walker, "DNS_CLUSTER_IP"), None),
+            "" if is_ipv6 => {
+                return walker.fail(call.line, "the IP family is ipv6, with no service CIDR or DNS address".into());
+            }
+            "" | "None" if !is_ipv6 => {
+                let address = guess.map_or_else(|| opaque::stand_in("guess-from-the-VPC-CIDRs"), String::from);
+                (
+                    address,
+                    Some(Step::at(
+                        call.unread_cidr.or(call.line),
+                        "bootstrap.sh reads no service CIDR or DNS address, so it guesses from the VPC's ranges",
+                    )),
+                )
+            }
+            _ => {
+                let source = if line.is_some() {
+                    format!("{} gives", walker.scene.who(line, &cidr))
+                } else {
+                    "DescribeCluster gives".into()
+                };
+                let address = if opaque::contains(&cidr) { cidr.clone() } else { net::dns_by_editing(&cidr) };
+                (
+                    address,
+                    Some(Step::at(
+                        line,
+                        format!("{source} the service CIDR {cidr}, and bootstrap.sh takes its tenth address"),
+                    )),
+                )
+            }
+        };
+        let is_right = around.service_cidr.is_some_and(|cidr| net::cluster_dns(cidr).to_string() == address);
+        if let Some(line) = call.unread_cidr {
+            let release = around.release.as_ref().map(ToString::to_string).unwrap_or_default();
+            let message = format!(
+                "Release {release} does not read --service-ipv4-cidr, which came with v{SERVICE_CIDR_OPTION_SINCE}. Export SERVICE_IPV4_CIDR instead."
+            );
+            let is_harmless = (is_right || is_chosen) && !walker.scene.is_users(Some(line), "--service-ipv4-cidr");
+            walker.observe(
+                Fault::ArgumentIgnored.seen(message).on(Some(line), "--service-ipv4-cidr").at_most(if is_harmless {
+                    Severity::Note
+                } else {
+                    Severity::Error
+                }),
+            );
+        }
+        let rests_on_option = call.has_cidr_option
+            && !is_chosen
+            && line.is_some()
+            && call.given.iter().filter(|record| record.name == variable).count() == 1;
+        if let Some(guess) = guess
+            .filter(|guess| rests_on_option && around.is_own_image && around.release.is_none() && *guess != address)
+        {
+            let message = format!(
+                "An AMI older than v{SERVICE_CIDR_OPTION_SINCE} ignores --service-ipv4-cidr and would guess {guess}, not {address}. Give the AMI's release to be sure."
+            );
+            walker
+                .observe(Fault::ArgumentIgnored.seen(message).on(line, "--service-ipv4-cidr").at_most(Severity::Note));
+        }
+        if let Some(step) = step {
+            walker.assign_from_ami("DNS_CLUSTER_IP", address);
+            walker.happen(Event::DnsDerived(step));
+        }
+        Ok(())
+    }
+
+    /// Tells of each value of the user's that did not survive to the end of the script.
+    fn report(&self, walker: &mut Walker) {
+        let call = self.call.borrow();
+        let inside =
+            walker.records.iter().skip(call.records_before).filter(|record| bootstrap::reads_variable(&record.name));
+        let mut observations = Vec::new();
+        for Record { name, value: given, line } in
+            call.given.iter().chain(inside).filter(|record| walker.scene.is_users(Some(record.line), &record.value))
+        {
+            let last = value(walker, name);
+            if !last.to_lowercase().contains(&given.trim().to_lowercase())
+                && !opaque::has_unknown(&last)
+                && name != "IP_FAMILY"
+            {
+                let winner = walker.scene.who(walker.variable_line(name), &last);
+                let message = format!(
+                    "{name}=`{}` loses to the value that {winner} passes to bootstrap.sh later. Put kubelet flags in one place, such as [kubelet] args.",
+                    words::excerpt(given)
+                );
+                observations.push(Fault::Overridden.seen(message).on(Some(*line), given));
+            }
+        }
+        observations.extend(
+            call.stranded
+                .iter()
+                .filter_map(|(record, is_here)| stranded(record, *is_here, &value(walker, &record.name), walker.scene)),
+        );
+        observations.into_iter().for_each(|observation| walker.observe(observation));
+    }
+}
+
+fn stranded(Record { name, value, line }: &Record, is_here: bool, last: &str, scene: &Scene) -> Option<Observation> {
+    let (why, remedy) = match is_here {
+        true => (
+            "it is not exported. Write `export` before it",
+            Remedy::Replace { from: format!("{name}="), to: format!("export {name}=") },
+        ),
+        false => (
+            "each MIME part, and sudo, starts a process of its own. Use [user_data.env]",
+            Remedy::MoveToEnv { name: name.clone(), value: value.clone() },
+        ),
+    };
+    let observation = Fault::NotExported
+        .seen(format!("{name}=`{}` never reaches bootstrap.sh, because {why}.", words::excerpt(value)));
+    let observation = observation.on(Some(*line), name).mended_by(remedy).at_most(if last == value {
+        Severity::Note
+    } else {
+        Severity::Error
+    });
+    scene.is_users(Some(*line), name).then_some(observation)
+}
+
+fn config(walker: &mut Walker) -> Result<(), Stop> {
+    let (limit, line) = (value(walker, "MAX_PODS"), walker.variable_line("MAX_PODS"));
+    let (pods, memory) = match limit.parse() {
+        Ok(pods) => (json!(pods), format!("{}Mi", pods::reserved_mib(pods))),
+        Err(_) if limit == AMI_PODS => (json!(AMI_PODS), AMI_MEMORY.into()),
+        Err(_) => (json!(opaque::derived(&limit)), opaque::derived(&limit)),
+    };
+    let reserved = json!({"cpu": AMI_CPU, "ephemeral-storage": "1Gi", "memory": memory});
+    set_config(
+        walker,
+        None,
+        json!({"evictionHard": kubelet::amazon_linux_eviction(), "kubeReserved": reserved, "cgroupDriver": "systemd"}),
+    )?;
+    if !value(walker, "KUBELET_EXTRA_ARGS").contains("--reserved-cpus") {
+        set_config(walker, None, json!({"systemReservedCgroup": "/system", "kubeReservedCgroup": "/runtime"}))?;
+    }
+    match value(walker, "USE_MAX_PODS") {
+        switch if switch == "true" => set_config(walker, line, json!({"maxPods": pods})),
+        switch if opaque::contains(&switch) => set_config(walker, line, json!({"maxPods": opaque::first(&switch)})),
+        _ => Ok(()),
+    }
+}
+
+/// Replaces whole fields of the kubelet's config, in the name of `line`.
+fn set_config(walker: &mut Walker, line: Option<usize>, fields: Json) -> Result<(), Stop> {
+    let Some(file) = walker.files().get(KUBELET_CONFIG).cloned() else {
+        return walker.fail(None, format!("{KUBELET_CONFIG} is gone"));
+    };
+    let edited_on = file.numbered_lines().filter_map(|(_, line)| line).next();
+    let mut config = match serde_json::from_str(&file.content) {
+        Ok(Json::Object(config)) => config,
+        // jq makes nothing of nothing, so an emptied file fails later, in the kubelet.
+        _ if opaque::contains(&file.content) || file.content.trim().is_empty() => return Ok(()),
+        _ => return walker.fail(edited_on, format!("an edit leaves {KUBELET_CONFIG} as invalid JSON")),
+    };
+    for (name, value) in fields.as_object().into_iter().flatten() {
+        let users = file
+            .numbered_lines()
+            .find(|(text, _)| text.trim_start().starts_with(&format!("\"{name}\"")))
+            .and_then(|(_, line)| line);
+        if let Some(lost) = config
+            .insert(name.clone(), value.clone())
+            .filter(|lost| lost != value && walker.scene.is_users(users, name))
+        {
+            let message = format!(
+                "bootstrap.sh overwrites `{name}` in the kubelet's config, so {lost} is lost. Use the kubelet's flag, or [kubelet.config]."
+            );
+            walker.observe(Fault::Overridden.seen(message).on(users, name));
+        }
+    }
+    let outer = std::mem::replace(&mut walker.line, line);
+    let written = walker.write(KUBELET_CONFIG, format!("{:#}\n", Json::Object(config)), false);
+    walker.line = outer;
+    written
+}

@@ -1,0 +1,115 @@
+//! A stand-in for `bootstrap.sh`: the lines that people's patches aim at, in their real order, between our phases.
+
+use crate::boot::scene::Surroundings;
+use crate::boot::shell::Probe;
+use crate::facts::bootstrap::{OPTIONS, SERVICE_CIDR_OPTION_SINCE};
+
+/// The command that runs one of our phases.
+pub const PHASE: &str = "@phase";
+
+/// Each has one line of the form `NAME="${NAME:-default}"`, in this order.
+const DEFAULTS: [(&str, &str); 16] = [
+    ("DOCKER_CONFIG_JSON", ""),
+    ("ENABLE_DOCKER_BRIDGE", "false"),
+    ("CONTAINER_RUNTIME", "$DEFAULT_CONTAINER_RUNTIME"),
+    ("USE_MAX_PODS", "true"),
+    ("B64_CLUSTER_CA", ""),
+    ("APISERVER_ENDPOINT", ""),
+    ("SERVICE_IPV4_CIDR", ""),
+    ("DNS_CLUSTER_IP", ""),
+    ("KUBELET_EXTRA_ARGS", ""),
+    ("API_RETRY_ATTEMPTS", "3"),
+    ("CONTAINERD_CONFIG_FILE", ""),
+    ("PAUSE_CONTAINER_VERSION", "3.5"),
+    ("IP_FAMILY", ""),
+    ("SERVICE_IPV6_CIDR", ""),
+    ("ENABLE_LOCAL_OUTPOST", ""),
+    ("LOCAL_DISKS", ""),
+];
+
+/// Words in the names of the real script's variables. A name with any other word is not in the script.
+const NAME_WORDS: &str = "ACCOUNT API APISERVER ARGS ARN ATTEMPTS AWS B64 BOOTSTRAP BPF BRIDGE CA CERTIFICATE CGROUPS CIDR CLUSTER CONFIG \
+    CONTAINER CONTAINERD CREDENTIAL DEFAULT DESCRIBE DETECTED DIRECTORY DISKS DNS DOCKER DOMAIN ECR ENABLE ENDPOINT EXTRA FAMILY FILE FS GPU \
+    HELPER ID IMAGE IMDS IN INSTANCE INTERNAL IP IPV4 IPV6 IS JSON KUBELET LOCAL MASTER MAX MOUNT NAME OUTPOST PATH PAUSE PODS PROVIDER RANGE \
+    REGION RESERVED RESULT RETRY RUNTIME SANDBOX SERVICE SERVICES TEN TOKEN TYPE URI USE VERSION";
+
+pub fn reads_option(option: &str, around: &Surroundings) -> bool {
+    let is_too_new = option == "--service-ipv4-cidr" && around.is_older_than(SERVICE_CIDR_OPTION_SINCE);
+    OPTIONS.iter().any(|(known, _)| *known == option) && !is_too_new
+}
+
+pub fn script(around: &Surroundings) -> String {
+    let option = |(option, name): &(&str, &str)| {
+        let value = if *name == "USE_MAX_PODS" { "\"$2\"" } else { "$2" };
+        format!("    {option})\n      {name}={value}\n      shift; shift ;;\n")
+    };
+    let options: String = OPTIONS.iter().filter(|(option, _)| reads_option(option, around)).map(option).collect();
+    let defaults: String =
+        DEFAULTS.iter().map(|(name, default)| format!("{name}=\"${{{name}:-{default}}}\"\n")).collect();
+    let runtime = if around.assumed_version().0 >= 24 { "containerd" } else { "dockerd" };
+    format!(
+        "#!/usr/bin/env bash\n\nset -o pipefail\nset -o nounset\nset -o errexit\n\nIFS=$'\\n\\t'\nPOSITIONAL=()\n\
+         while [[ $# -gt 0 ]]; do\n  case $1 in\n{options}    *) POSITIONAL+=(\"$1\"); shift ;;\n  esac\ndone\n\
+         set +u\nset -- \"${{POSITIONAL[@]}}\"\nCLUSTER_NAME=\"$1\"\nset -u\nDEFAULT_CONTAINER_RUNTIME={runtime}\n{defaults}\
+         {PHASE} cluster\n{PHASE} dns\nKUBELET_CONFIG=/etc/kubernetes/kubelet/kubelet-config.json\n{PHASE} write-dns\n\
+         MAX_PODS=$({PHASE} table)\n{PHASE} config\nKUBELET_ARGS=\"--node-ip=‹node-ip› --v=2\"\n\
+         cat << EOF > /etc/systemd/system/kubelet.service.d/10-kubelet-args.conf\nEnvironment='KUBELET_ARGS=$KUBELET_ARGS'\nEOF\n\
+         \x20 cat << EOF > /etc/systemd/system/kubelet.service.d/30-kubelet-extra-args.conf\n\
+         Environment='KUBELET_EXTRA_ARGS=$KUBELET_EXTRA_ARGS'\nEOF\n\
+         {PHASE} report\nsystemctl daemon-reload\nsystemctl enable kubelet\nsystemctl start kubelet\n"
+    )
+}
+
+pub enum Verdict {
+    /// The stand-in and the real script take the edit alike.
+    Faithful,
+    MatchesNothing,
+    /// The real script has lines that the stand-in lacks, and the edit may land on them.
+    Unsure,
+}
+
+pub fn judge(probe: &Probe) -> Verdict {
+    let (written, matched) = match probe {
+        Probe::Line(..=5) => return Verdict::Faithful,
+        Probe::Line(_) => return Verdict::Unsure,
+        Probe::Pattern { written, matched } => (written.replace('\\', ""), *matched),
+    };
+    let names = || {
+        written
+            .split(|c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit() && c != '_')
+            .filter(|name| name.contains('_'))
+    };
+    let is_absent = |name: &str| {
+        let has_foreign_word = name.split('_').any(|word| !NAME_WORDS.contains(word));
+        // The real script assigns nothing at the start of a line that is like these and not one of them.
+        let is_scrambled =
+            name.split('_').count() > 2 && ["KUBELET", "PODS", "DNS"].iter().any(|word| name.contains(word));
+        let is_real = DEFAULTS.iter().map(|(name, _)| *name).chain(["MAX_PODS_FILE"]).any(|real| real.contains(name));
+        has_foreign_word || is_scrambled && !is_real
+    };
+    // Every assignment of these two is in the stand-in, and so is every unindented one of the others.
+    let is_complete = |name: &str| {
+        written.contains(&format!("{name}="))
+            && ["KUBELET_EXTRA_ARGS", "USE_MAX_PODS"].contains(&name)
+            && !written.contains("bootstrap")
+    };
+    let is_default =
+        |name: &str| written.starts_with(&format!("^{name}")) && DEFAULTS.iter().any(|(known, _)| *known == name);
+    let is_landmark = names().next().is_some()
+        || ["set -", "^#!", "^IFS", "^systemctl", "systemctl start", "systemctl enable kubelet"]
+            .iter()
+            .any(|mark| written.contains(mark));
+    match matched {
+        true if is_landmark => Verdict::Faithful,
+        false
+            if !written.contains('|')
+                && names().any(|name| is_absent(name) || is_complete(name) || is_default(name)) =>
+        {
+            Verdict::MatchesNothing
+        }
+        false if written.starts_with("^set -") && !written.contains("pipefail") || written.contains("--max-pods") => {
+            Verdict::MatchesNothing
+        }
+        _ => Verdict::Unsure,
+    }
+}

@@ -1,0 +1,186 @@
+//! The boot model. It reads only the merged text and its surroundings, and runs nothing.
+
+mod al2;
+mod al2023;
+mod bottlerocket;
+mod cloud_init;
+mod detect;
+mod kubelet;
+mod launch;
+mod node;
+mod scene;
+mod shell;
+mod systemd;
+mod windows;
+
+pub use detect::{is_user_data, platform_of};
+pub use kubelet::Effective;
+pub use node::{Amounts, Answer, Doubt, Knowledge, Node, Step};
+pub use scene::{Author, Surroundings};
+
+use crate::facts::instances;
+use crate::model::observation::{Fault, Observation, Severity};
+use crate::model::platform::Platform;
+use crate::model::text::Text;
+use crate::model::{limits, words};
+use kubelet::Kubelet;
+use launch::Outcome;
+use scene::Scene;
+use shell::Oracle;
+
+#[derive(Default)]
+pub struct Boot {
+    /// One for each instance type.
+    pub nodes: Vec<Node>,
+    pub observations: Vec<Observation>,
+    /// The first node's kubelet config and flags, if it gets that far.
+    pub effective: Option<Effective>,
+}
+
+pub fn boot(text: &Text, around: &Surroundings) -> Boot {
+    let scene = Scene::new(text, around);
+    let types = instance_types(around);
+    let mut boot = explore(&scene, &types);
+    if scene.depends_on_instance() {
+        for (index, name) in types.iter().enumerate().skip(1) {
+            scene.boot_on(index);
+            let mut own = explore(&scene, &[*name]);
+            boot.nodes[index] = own.nodes.remove(0);
+            boot.observations.append(&mut own.observations);
+        }
+    }
+    boot.observations.extend(not_followed(&boot.nodes[0]));
+    boot
+}
+
+/// The result for a group whose instances never see their user data, or of which nothing can be said.
+pub fn without_boot(around: &Surroundings, starts: &Answer<bool>) -> Boot {
+    let node = |name| Node::without_kubelet(name, starts.clone(), pod_addresses(name, around));
+    Boot { nodes: instance_types(around).into_iter().map(node).collect(), ..Boot::default() }
+}
+
+fn instance_types(around: &Surroundings) -> Vec<Option<&str>> {
+    let given: Vec<_> = around.instance_types.iter().map(|name| Some(name.as_str())).collect();
+    if given.is_empty() { vec![None] } else { given }
+}
+
+/// Boots with undecided conditions blended. If that loses a value, boots each way through them and compares.
+fn explore(scene: &Scene, types: &[Option<&str>]) -> Boot {
+    let blending = Oracle::default();
+    let blended = attempt(scene, types, &blending);
+    let has_lost_a_value = blended.nodes[0].doubts().any(|(_, doubt)| matches!(doubt, Doubt::NotFollowed(_)));
+    if blending.times_asked() == 0 || !has_lost_a_value || blending.is_exhausted() {
+        return blended;
+    }
+    let (mut choices, mut decisions, mut ways) = (0u32, 0, Vec::new());
+    let mut lines = std::collections::BTreeSet::new();
+    while choices < 1 << decisions {
+        let oracle = Oracle::choosing(choices);
+        ways.push(attempt(scene, types, &oracle));
+        decisions = decisions.max(oracle.times_asked().min(limits::BRANCH_DECISIONS));
+        lines.extend(oracle.lines());
+        choices += 1;
+    }
+    let others = if lines.len() > 1 { format!(" (lines {})", words::list(&lines)) } else { String::new() };
+    let doubt = Doubt::not_followed(
+        lines.last().copied(),
+        format!("it depends on a condition that cannot be decided here{others}"),
+    );
+    ways.into_iter().reduce(|a, b| either(a, b, &doubt)).unwrap_or(blended)
+}
+
+fn either(a: Boot, b: Boot, doubt: &Doubt) -> Boot {
+    // What goes wrong in only one of them may never happen.
+    let weighed = |own: &Boot, other: &Boot| -> Vec<Observation> {
+        let is_shared =
+            |it: &Observation| other.observations.iter().any(|twin| (twin.fault, &twin.spot) == (it.fault, &it.spot));
+        own.observations
+            .iter()
+            .map(|it| it.clone().at_most(if is_shared(it) { Severity::Error } else { Severity::Note }))
+            .collect()
+    };
+    let mut observations = weighed(&a, &b);
+    observations.extend(
+        weighed(&b, &a)
+            .into_iter()
+            .filter(|it| a.observations.iter().all(|twin| (twin.fault, &twin.spot) != (it.fault, &it.spot))),
+    );
+    let nodes = a.nodes.into_iter().zip(b.nodes).map(|(a, b)| a.either(b, doubt)).collect();
+    Boot { nodes, observations, effective: a.effective.or(b.effective) }
+}
+
+fn attempt(scene: &Scene, types: &[Option<&str>], oracle: &Oracle) -> Boot {
+    let world = match scene.around.platform {
+        Platform::Al2 => al2::boot(scene, oracle),
+        Platform::Al2023 => al2023::boot(scene, oracle),
+        Platform::Bottlerocket => bottlerocket::boot(scene),
+        Platform::Windows => windows::boot(scene),
+    };
+    let is_modelled = scene.has_modelled_lines() || scene.around.platform == Platform::Windows;
+    let settle = |outcome: Outcome| {
+        let starts = match outcome {
+            Outcome::Launches(launch) => return Kubelet::start(*launch, scene).boot(types, is_modelled),
+            Outcome::Stops(step) => Answer::new(Knowledge::sure(false, is_modelled), vec![step]),
+            Outcome::Unknown(doubt) => Answer::unknown(&doubt),
+        };
+        let node =
+            |name: &Option<&str>| Node::without_kubelet(*name, starts.clone(), pod_addresses(*name, scene.around));
+        Boot { nodes: types.iter().map(node).collect(), ..Boot::default() }
+    };
+    let race = Doubt::missing("the node is set up twice, and which setup the kubelet registers with is a race");
+    let mut boot = world.outcomes.into_iter().map(settle).reduce(|a, b| either(a, b, &race)).unwrap_or_default();
+    boot.observations.splice(0..0, world.observations);
+    boot
+}
+
+fn missing_instance(name: Option<&str>) -> Doubt {
+    Doubt::missing(match name {
+        Some(name) if crate::model::opaque::contains(name) => {
+            format!("the instance type is {name}, which is not known yet")
+        }
+        Some(name) => format!("the instance table lacks what this needs to know of {name}"),
+        None => "it depends on the instance type; give --instance-type".into(),
+    })
+}
+
+fn pod_addresses(name: Option<&str>, around: &Surroundings) -> Answer<u32> {
+    let Some(cni) = around.cni else { return Answer::unknown(&Doubt::missing("the CNI's settings are not known")) };
+    let found = name
+        .and_then(instances::find)
+        .and_then(|instance| Some((instance, instance.pod_addresses(around.platform, cni)?)));
+    let Some((instance, pods)) = found else { return Answer::unknown(&missing_instance(name)) };
+    let modes = [
+        (cni.prefix_delegation, "prefixes"),
+        (cni.custom_networking, "custom networking"),
+        (cni.max_enis.is_some(), "MAX_ENI"),
+    ];
+    let modes = words::list(modes.into_iter().filter(|(is_on, _)| *is_on).map(|(_, mode)| mode));
+    let interfaces = if around.platform == Platform::Windows {
+        "one usable interface".into()
+    } else {
+        words::count(instance.enis as usize, "interface")
+    };
+    let with = if modes.is_empty() { modes } else { format!(", with {modes}") };
+    let step =
+        Step::new(format!("{} has {interfaces} of {} addresses{with}", instance.name, instance.addresses_per_eni));
+    let is_ipv6 = matches!(around.service_cidr, Some(ipnet::IpNet::V6(_)));
+    Answer::new(Knowledge::sure(pods, is_ipv6 || around.platform == Platform::Windows), vec![step])
+}
+
+fn not_followed(node: &Node) -> Vec<Observation> {
+    let mut causes: Vec<(&Step, Vec<&str>)> = Vec::new();
+    for (name, doubt) in node.doubts() {
+        let Doubt::NotFollowed(step) = doubt else { continue };
+        match causes.iter_mut().find(|(known, _)| *known == step) {
+            Some((_, names)) => names.push(name),
+            None => causes.push((step, vec![name])),
+        }
+    }
+    let observe = |(step, names): (&Step, Vec<&str>)| {
+        let what = if names.len() > 5 { "what the node ends up with".into() } else { words::list(names) };
+        Fault::NotFollowed
+            .seen(format!("Cannot tell {what}: {}. Check it on a real node, or write the value out.", step.text))
+            .on(step.line, "")
+    };
+    causes.into_iter().map(observe).collect()
+}

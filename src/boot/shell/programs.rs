@@ -1,0 +1,216 @@
+//! Programs outside the shell. Most are ordinary: they change nothing that we follow.
+
+use super::files::{self, base_name};
+use super::{Event, FAILURE, File, Flow, SUCCESS, Status, Walker, pattern};
+use crate::boot::launch::Topic;
+use crate::boot::node::{Doubt, Step};
+use crate::model::group::Cni;
+use crate::model::observation::{Fault, Severity};
+use crate::model::{opaque, words};
+
+const COMMANDS: &str = include_str!("../../../assets/commands.txt");
+const INSTALLERS: [&str; 10] =
+    ["yum", "dnf", "rpm", "pip", "pip3", "amazon-linux-extras", "curl", "wget", "tar", "unzip"];
+const SYSTEM_FOLDERS: [&str; 6] = ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/opt/aws/bin/"];
+
+fn class_of(name: &str) -> Option<&'static str> {
+    let mut classes = COMMANDS.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
+    classes.find(|(_, names)| names.split(' ').any(|known| known == name)).map(|(class, _)| class)
+}
+
+impl Walker<'_> {
+    pub(super) fn external(&mut self, words: &[String]) -> Flow {
+        if let Some(flow) = self.image.run(self, words) {
+            return flow;
+        }
+        let (word, arguments) = (&words[0], &words[1..]);
+        let name = SYSTEM_FOLDERS.iter().find_map(|folder| word.strip_prefix(folder)).unwrap_or(word);
+        let installed = SYSTEM_FOLDERS
+            .iter()
+            .map(|folder| format!("{folder}{name}"))
+            .find(|path| self.files().get(path).is_some_and(|file| !file.is_unknown()));
+        if let Some(path) = installed {
+            return self.script(&[&[path], arguments].concat(), None);
+        }
+        self.machine().has_installed_software |= INSTALLERS.contains(&name);
+        if let Some(flow) = self.text_tool(name, arguments) {
+            return flow;
+        }
+        let asks_type = arguments.iter().any(|word| word.trim_end_matches('/').ends_with("meta-data/instance-type"));
+        match name {
+            _ if opaque::contains(name) && !name.contains('/') => {
+                self.doubt(Topic::Everything, Doubt::about(name, self.line));
+                Ok(Status::Assumed)
+            }
+            _ if name.starts_with('-') => self.stray_option(words),
+            "bash" | "sh" => self.interpreter(arguments),
+            "sudo" | "env" | "nohup" | "nice" | "timeout" | "time" | "stdbuf" => self.wrapper(name, arguments),
+            "echo" | "printf" | "true" | "false" | "test" if name != word => {
+                self.run(&[&[name.into()], arguments].concat())
+            }
+            "su" | "at" | "systemd-run" | "runuser" => self.foreign_code(&arguments.join(" ")),
+            "command" | "which" | "type" => {
+                self.print(&self.unknown(name));
+                Ok(if arguments.last().is_some_and(|tool| tool == "jq") { SUCCESS } else { Status::Assumed })
+            }
+            "systemctl" | "service" => self.service(arguments),
+            "reboot" | "shutdown" | "poweroff" | "halt" => self.lose_track(format!("`{name}` interrupts the boot")),
+            "mktemp" => self.answer(Some(format!("/tmp/tmp.{}", self.steps)), name),
+            "nproc" => self.answer(self.scene.instance().and_then(|instance| instance.vcpus), name),
+            "curl" | "wget" | "imds" if asks_type && !arguments.iter().any(|word| word == "-o") => {
+                self.answer(self.scene.instance_name(), name)
+            }
+            "seq" => self.answer(sequence(arguments), name),
+            _ if base_name(name) == "max-pods-calculator.sh" => {
+                self.answer(self.calculated_pods(arguments), "max-pods-calculator.sh")
+            }
+            _ if name.contains('/') && class_of(base_name(name)).is_none() => self.script(words, None),
+            _ => self.ordinary(base_name(name), arguments),
+        }
+    }
+
+    fn answer(&mut self, value: Option<impl ToString>, name: &str) -> Flow {
+        self.print(&(value.map_or_else(|| self.unknown(name), |value| value.to_string()) + "\n"));
+        Ok(SUCCESS)
+    }
+
+    fn calculated_pods(&self, arguments: &[String]) -> Option<u32> {
+        let has = |option: &str| arguments.iter().any(|word| word == option);
+        let value = |option: &str| arguments.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_str());
+        let instance = match value("--instance-type").filter(|_| !has("--instance-type-from-imds")) {
+            Some(name) => crate::facts::instances::find(name),
+            None => self.scene.instance(),
+        }?;
+        let cni_minor: u32 = value("--cni-version")?.split('.').nth(1)?.parse().ok()?;
+        let cni = Cni {
+            prefix_delegation: has("--cni-prefix-delegation-enabled") && cni_minor >= 9,
+            custom_networking: has("--cni-custom-networking-enabled"),
+            max_enis: value("--cni-max-eni").map(str::parse).transpose().ok()?,
+        };
+        let is_plain = !arguments.iter().any(|word| opaque::contains(word));
+        if has("--show-max-allowed") { instance.calculated_pods(cni) } else { instance.managed_pods(cni) }
+            .filter(|_| is_plain)
+    }
+
+    /// A line that starts with an option is the rest of the command before it.
+    fn stray_option(&mut self, words: &[String]) -> Flow {
+        let is_bootstrap = self.machine().events.iter().any(|event| matches!(**event, Event::BootstrapCalled(_)));
+        if is_bootstrap && words[0].starts_with("--") {
+            let message = format!(
+                "A newline cuts the bootstrap call, so `{}` and what follows never reach it. End the line before it with a backslash.",
+                words[0]
+            );
+            self.observe(Fault::CallSplit.seen(message).on(self.line, &words[0]));
+        }
+        Ok(Status::Code(127))
+    }
+
+    fn service(&mut self, arguments: &[String]) -> Flow {
+        let has = |names: &[&str]| arguments.iter().any(|word| names.contains(&word.as_str()));
+        if has(&["kubelet", "kubelet.service"]) {
+            if has(&["start", "restart", "--now"]) && !has(&["disable", "mask"]) {
+                self.happen(Event::KubeletStarted(self.start(has(&["restart"]))));
+            } else if has(&["stop", "mask", "edit"]) {
+                self.doubt(
+                    Topic::Starts,
+                    Doubt::not_followed(self.line, "the script stops or changes the kubelet's service"),
+                );
+            }
+        }
+        let is_query =
+            arguments.iter().any(|word| word.starts_with("is-") || word.starts_with("list-") || word == "status");
+        self.print(&if is_query { self.unknown("systemctl") } else { String::new() });
+        Ok(if is_query { Status::Assumed } else { SUCCESS })
+    }
+
+    /// Runs the script that `words` names. With `options`, an interpreter was named, so it need not be executable.
+    pub(super) fn script(&mut self, words: &[String], options: Option<&[String]>) -> Flow {
+        let path = self.path(&words[0]);
+        if let Some(flow) = options.and_then(|_| self.image.run(self, &[&[path.clone()], &words[1..]].concat())) {
+            return flow;
+        }
+        match (self.files().get(&path).cloned().filter(|file| !file.is_unknown()), options) {
+            (None, _) => self.unseen_code(&words[0]),
+            (Some(file), Some(options)) => self.run_child(&file, options, &words[1..]),
+            (Some(file), None) => self.execute_if_allowed(&file, &path, &words[1..]),
+        }
+    }
+
+    pub fn execute_if_allowed(&mut self, file: &File, path: &str, arguments: &[String]) -> Flow {
+        if file.is_executable {
+            return self.execute(file, arguments);
+        }
+        self.machine().last_stop = Some(Step::at(self.line, format!("{path} is not executable")));
+        Ok(Status::Code(126))
+    }
+
+    pub(super) fn unseen_code(&mut self, name: &str) -> Flow {
+        self.print(&self.unknown(base_name(name)));
+        self.lose_track(format!("the script {} is not in the user data, and may change anything", words::excerpt(name)))
+    }
+
+    /// A program in another language matters only if it names a file that the kubelet depends on.
+    pub(super) fn foreign_code(&mut self, source: &str) -> Flow {
+        match files::watched_in(source) {
+            Some(path) => self.lose_track(format!("code that is not followed touches {path}")),
+            None => Ok(Status::Assumed),
+        }
+    }
+
+    pub(super) fn ordinary(&mut self, name: &str, arguments: &[String]) -> Flow {
+        let class = class_of(name);
+        if class != Some("quiet") {
+            self.print(&self.unknown(name));
+        }
+        let edits_in_place = name.ends_with("awk") && arguments.iter().any(|word| word == "inplace");
+        match class {
+            Some("quiet" | "acts") => return Ok(SUCCESS),
+            Some("reads") if !edits_in_place => return Ok(Status::Assumed),
+            None if self.state.process.options.errexit && !self.is_tested && !self.machine().has_installed_software => {
+                let why =
+                    format!("`{}` may not exist on the AMI, and `set -e` would end the script", words::excerpt(name));
+                self.doubt(Topic::Starts, Doubt::not_followed(self.line, why));
+            }
+            _ => {}
+        }
+        for word in arguments.iter().chain(&self.stdin.clone().filter(|_| class.is_none() || name.starts_with("p"))) {
+            self.spoil(word, name)?;
+        }
+        Ok(Status::Assumed)
+    }
+
+    /// Takes it that `program` changed whatever `word` names.
+    pub(super) fn spoil(&mut self, word: &str, program: &str) -> Flow {
+        let path = self.path(word);
+        let is_named =
+            |own: &&String| **own == path || word.contains('*') && pattern::matches(&path, own) != Some(false);
+        let named: Vec<String> = self.files().paths().filter(is_named).cloned().collect();
+        for path in &named {
+            let unknown = File::new(self.unknown(program), self.line).executable();
+            self.machine().files.put(path, unknown);
+        }
+        if named.is_empty() && (files::is_watched(&path) || files::watched_in(word).is_some()) {
+            return self.lose_track(format!("`{program}` changes {}", files::watched_in(word).unwrap_or(&path)));
+        }
+        Ok(Status::Assumed)
+    }
+
+    pub(super) fn missing_file(&mut self, path: &str) -> Flow {
+        let message = format!(
+            "{path} does not exist on this AMI, so the edit changes nothing. Edit the file that this platform reads."
+        );
+        self.observe(Fault::PatchMissed.seen(message).on(self.line, "").at_most(Severity::Warning));
+        Ok(FAILURE)
+    }
+}
+
+fn sequence(arguments: &[String]) -> Option<String> {
+    let numbers: Vec<i32> = arguments.iter().map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    let (first, last) = match numbers[..] {
+        [last] => (1, last),
+        [first, last] => (first, last),
+        _ => return None,
+    };
+    (first.abs_diff(last) < 10_000)
+        .then(|| (first..=last).map(|number| number.to_string()).collect::<Vec<_>>().join("\n"))
+}

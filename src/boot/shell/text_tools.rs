@@ -1,0 +1,207 @@
+//! The tools that scripts use to write and edit files.
+
+use std::rc::Rc;
+
+use super::files::{self, base_name};
+use super::{File, Flow, SUCCESS, Status, Walker, jq, pattern, sed};
+use crate::facts::bootstrap::{KUBELET_CONFIG, SCRIPT};
+use crate::model::opaque;
+use crate::syntax::encoding;
+
+/// Each exists on one of the two Amazon Linux AMIs only.
+const MAIN_CONFIGS: [&str; 2] = [KUBELET_CONFIG, "/etc/kubernetes/kubelet/config.json"];
+
+fn partition(arguments: &[String]) -> (String, Vec<&String>) {
+    let (options, operands): (Vec<&String>, _) =
+        arguments.iter().partition(|word| word.len() > 1 && word.starts_with('-'));
+    let letters = |option: &String| {
+        option.strip_prefix("--").map_or(&option[1..], |long| long.get(..1).unwrap_or("")).to_string()
+    };
+    (options.into_iter().map(letters).collect(), operands)
+}
+
+impl Walker<'_> {
+    /// None if `name` is no tool of ours.
+    pub(super) fn text_tool(&mut self, name: &str, arguments: &[String]) -> Option<Flow> {
+        let (options, operands) = partition(arguments);
+        Some(match name {
+            "cat" => {
+                let text = self.input(&operands);
+                self.filtered(options.is_empty().then_some(text), name, &operands)
+            }
+            "tee" => {
+                let text = self.stdin.take().unwrap_or_default();
+                self.print(&text);
+                operands
+                    .iter()
+                    .try_for_each(|file| self.write(&self.path(file), text.clone(), options.contains('a')))
+                    .map(|()| SUCCESS)
+            }
+            "base64" => {
+                let text = self.input(&operands);
+                self.filtered(
+                    encoding::from_base64(text.as_bytes())
+                        .and_then(|bytes| String::from_utf8(bytes).ok())
+                        .filter(|_| options.contains('d')),
+                    name,
+                    &operands,
+                )
+            }
+            "grep" | "egrep" => self.grep(&options, &operands),
+            "sed" => self.sed(arguments),
+            "jq" => self.jq(arguments),
+            "cp" | "mv" => self.copy(name, &operands),
+            "rm" => {
+                let removed: Vec<String> = operands.iter().map(|word| self.path(word)).collect();
+                let is_removed = |own: &&String| {
+                    removed.iter().any(|path| path.contains('*') && pattern::matches(path, own) == Some(true))
+                };
+                let matched: Vec<String> = self.files().paths().filter(is_removed).cloned().collect();
+                removed.iter().chain(&matched).for_each(|path| self.machine().files.remove(path));
+                Ok(SUCCESS)
+            }
+            "touch" => {
+                let paths = operands.iter().map(|word| self.path(word)).collect::<Vec<_>>();
+                paths
+                    .iter()
+                    .filter(|path| !files::is_watched(path))
+                    .try_for_each(|path| self.write(path, String::new(), true))
+                    .map(|()| SUCCESS)
+            }
+            "chmod" => {
+                let Some((mode, paths)) = operands.split_first() else { return Some(Ok(SUCCESS)) };
+                let is_executable = u32::from_str_radix(mode, 8)
+                    .map(|bits| bits & 0o111 != 0)
+                    .ok()
+                    .or(mode.contains('x').then(|| !mode.contains('-')));
+                let patterns: Vec<String> =
+                    paths.iter().map(|word| self.path(word) + if options.contains('R') { "*" } else { "" }).collect();
+                let is_named = |own: &&String| patterns.iter().any(|path| pattern::matches(path, own) != Some(false));
+                for path in self.files().paths().filter(is_named).cloned().collect::<Vec<_>>() {
+                    let file = Rc::unwrap_or_clone(self.files().get(&path)?.clone());
+                    self.machine()
+                        .files
+                        .put(&path, File { is_executable: is_executable.unwrap_or(file.is_executable), ..file });
+                }
+                Ok(SUCCESS)
+            }
+            _ => return None,
+        })
+    }
+
+    fn input(&mut self, operands: &[&String]) -> String {
+        if operands.is_empty() {
+            return self.stdin.take().unwrap_or_default();
+        }
+        operands
+            .iter()
+            .map(|word| if *word == "-" { self.stdin.take().unwrap_or_default() } else { self.read(word) })
+            .collect()
+    }
+
+    /// Prints a filter's output, or an unknown if we could not work it out.
+    fn filtered(&mut self, output: Option<String>, name: &str, operands: &[&String]) -> Flow {
+        let is_sure = output.is_some() && operands.iter().all(|word| self.files().get(&self.path(word)).is_some());
+        let output = output.unwrap_or_else(|| self.unknown(name));
+        self.spend_on(&output)?;
+        self.print(&output);
+        Ok(if is_sure { SUCCESS } else { Status::Assumed })
+    }
+
+    fn absent_config(&self, operands: &[&String]) -> Option<String> {
+        operands
+            .iter()
+            .map(|word| self.path(word))
+            .find(|path| MAIN_CONFIGS.contains(&path.as_str()) && self.files().get(path).is_none())
+    }
+
+    fn grep(&mut self, options: &str, operands: &[&String]) -> Flow {
+        let Some((pattern, paths)) = operands.split_first() else { return Ok(Status::Code(2)) };
+        let text = self.input(paths);
+        let regex = if options.contains('F') {
+            Some(regex::escape(pattern))
+        } else {
+            sed::to_regex(pattern, options.contains('E'))
+        };
+        let is_plain = options.chars().all(|c| "qsEF".contains(c)) && !opaque::contains(pattern);
+        let lines = regex.filter(|_| is_plain).and_then(|regex| pattern::compile(&regex));
+        let lines: Option<String> =
+            lines.map(|regex| text.lines().filter(|line| regex.is_match(line)).flat_map(|line| [line, "\n"]).collect());
+        // Our stand-in for the bootstrap script lacks most of its lines.
+        let is_whole_text = !opaque::has_unknown(&text) && paths.iter().all(|path| self.path(path) != SCRIPT);
+        match lines.filter(|_| is_whole_text) {
+            Some(lines) => {
+                self.print(if options.contains('q') { "" } else { &lines });
+                Ok(Status::of(Some(!lines.is_empty())))
+            }
+            None if options.contains('q') => Ok(Status::Unknown),
+            None => self.filtered(None, "grep", paths),
+        }
+    }
+
+    fn copy(&mut self, name: &str, operands: &[&String]) -> Flow {
+        let Some((target, sources)) = operands.split_last() else { return Ok(Status::Code(1)) };
+        for source in sources {
+            let (from, mut to) = (self.path(source), self.path(target));
+            if target.ends_with('/') || to.ends_with(".d") || to == "/tmp" || self.files().under(&to).next().is_some() {
+                to = format!("{to}/{}", base_name(&from));
+            }
+            let Some(file) = self.files().get(&from).cloned() else {
+                self.spoil(&to, name)?;
+                continue;
+            };
+            let (old, is_executable) = (self.files().get(&to).cloned(), file.is_executable);
+            let files = &mut self.machine().files;
+            files.replace(&to, old.as_deref(), Rc::unwrap_or_clone(file));
+            if let Some(moved) = files.get(&to).cloned().filter(|_| name == "mv") {
+                files.remove(&from);
+                files.put(&to, File { is_executable, ..Rc::unwrap_or_clone(moved) });
+            }
+        }
+        Ok(SUCCESS)
+    }
+
+    fn sed(&mut self, arguments: &[String]) -> Flow {
+        let call = sed::Call::parse(arguments);
+        if let Some(path) = self.absent_config(&call.files) {
+            return self.missing_file(&path);
+        }
+        if !call.is_in_place {
+            let input = File::new(self.input(&call.files), None);
+            let edited = self.edit(&call, &input, call.files.iter().any(|word| self.path(word) == SCRIPT))?;
+            return self.filtered(edited.map(|file| file.content), "sed", &call.files);
+        }
+        for word in &call.files {
+            let path = self.path(word);
+            let edited =
+                self.files().get(&path).cloned().map(|file| self.edit(&call, &file, path == SCRIPT)).transpose()?;
+            match edited.flatten() {
+                Some(file) => self.machine().files.put(&path, file),
+                None => self.spoil(word, "sed").map(drop)?,
+            }
+        }
+        Ok(SUCCESS)
+    }
+
+    fn edit(&mut self, call: &sed::Call, file: &File, is_bootstrap: bool) -> Result<Option<File>, super::Stop> {
+        self.spend(file.content.len() * (1 + call.script.len() / 64) / 256)?;
+        let read = |path: &str| self.files().get(&self.path(path)).cloned();
+        let edited = (!opaque::has_unknown(&file.content) || is_bootstrap && !file.is_unknown())
+            .then(|| call.apply(file, self.line, &read))
+            .flatten();
+        if is_bootstrap {
+            self.image.patched(self, edited.as_ref().map_or(&[], |(_, probes)| probes));
+        }
+        Ok(edited.map(|(file, _)| file))
+    }
+
+    fn jq(&mut self, arguments: &[String]) -> Flow {
+        let call = jq::Call::parse(arguments);
+        let files = call.as_ref().map(|call| call.files.clone()).unwrap_or_default();
+        if let Some(path) = self.absent_config(&files) {
+            return self.missing_file(&path);
+        }
+        let input = self.input(&files);
+        self.filtered(call.and_then(|call| call.apply(&input)), "jq", &files)
+    }
+}

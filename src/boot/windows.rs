@@ -1,0 +1,404 @@
+//! Windows: PowerShell's strings, followed into the call of `Start-EKSBootstrap.ps1`. The script itself is closed.
+
+use std::collections::HashMap;
+
+use serde_json::json;
+
+use super::launch::{Launch, Outcome, Topic, Word, World};
+use super::node::{Doubt, Step};
+use super::scene::Scene;
+use crate::model::observation::{Fault, Observation, Severity};
+use crate::model::platform::Platform;
+use crate::model::tree::Tree;
+use crate::model::{limits, net, opaque, words};
+use crate::syntax::powershell::{self, Item, Piece, Statement};
+
+const PARAMETERS: [&str; 10] = [
+    "EKSClusterName",
+    "APIServerEndpoint",
+    "Base64ClusterCA",
+    "DNSClusterIP",
+    "ServiceCIDR",
+    "KubeletExtraArgs",
+    "KubeProxyExtraArgs",
+    "ExcludedSnatCIDRs",
+    "ContainerRuntime",
+    "Endpoint",
+];
+const CIDR_VARIABLE: &str = "service_ipv4_cidr";
+
+#[derive(Default)]
+struct Call {
+    line: usize,
+    parameters: HashMap<&'static str, Word>,
+    machine_cidr: Option<Word>,
+    doubts: Vec<(Topic, Doubt)>,
+}
+
+#[derive(Default)]
+struct Session {
+    first_line: usize,
+    variables: HashMap<String, String>,
+    tables: HashMap<String, Vec<(String, String)>>,
+    machine_cidr: Option<Word>,
+    calls: Vec<Call>,
+    /// The line of the innermost block that may or may not run.
+    undecided: Option<usize>,
+    doubts: Vec<(Topic, Doubt)>,
+    stop: Option<Observation>,
+    observations: Vec<Observation>,
+}
+
+pub fn boot(scene: &Scene) -> World {
+    let mut session = Session::default();
+    let blocks = powershell::tagged_blocks(scene.text);
+    for block in &blocks {
+        session.first_line = scene.lines.line_at(block.start);
+        match powershell::parse(&scene.text[block.clone()]) {
+            Ok(statements) => session.run(&statements),
+            Err(error) => {
+                let message = format!(
+                    "PowerShell runs none of a script that does not parse: {}. Correct that line.",
+                    error.cause
+                );
+                return World::default()
+                    .stopped_by(Fault::ScriptSyntax.seen(message).on(Some(session.first_line + error.line - 1), ""));
+            }
+        }
+    }
+    let mut world = World { observations: session.observations, ..World::default() };
+    if let [first, _, ..] = session.calls.as_slice() {
+        let message = "The bootstrap script is called twice, which AWS advises against. Remove this call; with an AMI id, EKS makes none.";
+        world
+            .observations
+            .push(Fault::BootstrapTwice.seen(message).on(Some(first.line), "").at_most(Severity::Warning));
+    }
+    if !session.calls.is_empty() {
+        world.outcomes =
+            session.calls.into_iter().map(|call| Outcome::Launches(Box::new(launch(call, scene)))).collect();
+        return world;
+    }
+    let other = super::platform_of(scene.text).filter(|platform| *platform != Platform::Windows);
+    match (session.doubts.into_iter().next(), session.stop, other) {
+        (Some((_, doubt)), ..) => world.ending(Outcome::Unknown(doubt)),
+        (_, Some(stop), _) => world.stopped_by(stop),
+        (.., Some(other)) => world.stopped_by(
+            Fault::WrongFormat
+                .seen(format!(
+                    "This is user data for {other}, which Windows cannot read. Change the AMI type, or the user data."
+                ))
+                .on(Some(1), ""),
+        ),
+        _ => {
+            if blocks.is_empty() && !scene.text.trim().is_empty() {
+                let message =
+                    "PowerShell runs only between <powershell> and </powershell>, so none of this runs. Add both tags.";
+                world.observations.push(Fault::Untagged.seen(message).on(Some(1), "").at_most(Severity::Warning));
+            }
+            world.stopped_by(Fault::BootstrapMissing.seen("Nothing calls Start-EKSBootstrap.ps1, so the kubelet never starts. Turn on enable_bootstrap_user_data, or call it yourself."))
+        }
+    }
+}
+
+fn variable_of(item: &Item) -> Option<&str> {
+    let Item::Word(pieces, _) = item else { return None };
+    match pieces.as_slice() {
+        [Piece::Variable(name)] => Some(name),
+        [Piece::Bare(cast), Piece::Variable(name)] if cast.starts_with('[') => Some(name),
+        _ => None,
+    }
+}
+
+impl Session {
+    fn run(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            if self.stop.is_none() {
+                self.statement(&statement.items, self.first_line + statement.line - 1);
+            }
+        }
+    }
+
+    fn statement(&mut self, items: &[Item], line: usize) {
+        let keyword = items.first().and_then(Item::bare).unwrap_or_default().to_lowercase();
+        if let Some(at) = items.iter().take(3).position(|item| matches!(item, Item::Operator("=" | "+="))) {
+            let name = at.checked_sub(1).and_then(|before| variable_of(&items[before]));
+            return name
+                .map_or((), |name| self.assign(name, items[at] == Item::Operator("+="), &items[at + 1..], line));
+        }
+        match (keyword.as_str(), items) {
+            ("exit" | "return" | "throw", _) => match self.undecided {
+                None => self.stop = Some(
+                    Fault::BootstrapFails
+                        .seen(format!(
+                            "`{keyword}` ends the script before the bootstrap. Remove it, or the kubelet never starts."
+                        ))
+                        .on(Some(line), ""),
+                ),
+                Some(block) => {
+                    self.doubts.push((Topic::Starts, Doubt::about(&opaque::unknown(Some(block), "condition"), None)))
+                }
+            },
+            ("catch" | "trap", _) => {}
+            (
+                "[environment]::setenvironmentvariable" | "[system.environment]::setenvironmentvariable",
+                [_, Item::Parentheses(inner)],
+            ) => {
+                let arguments =
+                    inner.iter().flat_map(|statement| statement.items.split(|item| *item == Item::Operator(",")));
+                let arguments: Vec<String> = arguments.map(|items| self.expression(items, line)).collect();
+                self.set_variable(&arguments, format!("{inner:?}").to_lowercase().contains("machine"), line);
+            }
+            ("setx" | "setx.exe", [_, rest @ ..]) => {
+                let (switches, arguments): (Vec<String>, _) =
+                    rest.iter().map(|item| self.value(item, line)).partition(|word| word.eq_ignore_ascii_case("/m"));
+                self.set_variable(&arguments, !switches.is_empty(), line);
+            }
+            (".", [_, command, rest @ ..]) | (_, [Item::Operator("&"), command, rest @ ..]) => {
+                self.command(command, rest, line)
+            }
+            (_, [command, rest @ ..]) if keyword.ends_with(".ps1") => self.command(command, rest, line),
+            ("iex" | "invoke-expression", _) => self
+                .doubts
+                .push((Topic::Everything, Doubt::not_followed(Some(line), "Invoke-Expression is not followed"))),
+            _ if keyword.starts_with('-') && !self.calls.is_empty() => {
+                let message = format!(
+                    "A newline cuts the bootstrap call, so `{}` and what follows never reach it. End the line before it with a backtick.",
+                    items[0].bare().unwrap_or_default()
+                );
+                self.observations.push(Fault::CallSplit.seen(message).on(Some(line), ""));
+            }
+            _ => self.blocks(items, line),
+        }
+    }
+
+    fn blocks(&mut self, items: &[Item], line: usize) {
+        let mut keyword = String::new();
+        for item in items {
+            let Item::Block(body) = item else {
+                keyword = item.bare().filter(|word| !word.starts_with('[')).map_or(keyword, str::to_lowercase);
+                continue;
+            };
+            let outer = self.undecided;
+            self.undecided = if ["try", "finally"].contains(&keyword.as_str()) { outer } else { Some(line) };
+            if keyword != "catch" {
+                self.run(body);
+            }
+            self.undecided = outer;
+        }
+    }
+
+    fn assign(&mut self, name: &str, appends: bool, items: &[Item], line: usize) {
+        match items {
+            [Item::Operator("&"), ..] => return self.statement(items, line),
+            [at, Item::Block(entries)] if at.bare() == Some("@") => {
+                let entry = |entry: &Statement| {
+                    Some((self.value(entry.items.first()?, line), self.expression(entry.items.get(2..)?, line)))
+                };
+                self.tables.insert(name.into(), entries.iter().filter_map(entry).collect());
+                return;
+            }
+            _ => {}
+        }
+        let value =
+            self.variables.get(name).filter(|_| appends).cloned().unwrap_or_default() + &self.expression(items, line);
+        if name.strip_prefix("env:") == Some(CIDR_VARIABLE) {
+            self.set_variable(&[CIDR_VARIABLE.into(), value.clone()], false, line);
+        }
+        let is_lost = self.undecided.is_some() && self.variables.get(name) != Some(&value)
+            || value.len() > limits::VALUE_BYTES / 16;
+        self.variables.insert(
+            name.into(),
+            if is_lost { opaque::unknown(self.undecided.or(Some(line)), "condition") } else { value },
+        );
+    }
+
+    fn set_variable(&mut self, arguments: &[String], is_machine_scope: bool, line: usize) {
+        let [name, value, ..] = arguments else { return };
+        if !name.eq_ignore_ascii_case(CIDR_VARIABLE) {
+            return;
+        }
+        if is_machine_scope {
+            self.machine_cidr = Some(Word { text: value.clone(), line: Some(line) });
+        } else {
+            let message = format!(
+                "SERVICE_IPV4_CIDR={value} never reaches the bootstrap, which reads it only at machine scope. Pass -ServiceCIDR and -DNSClusterIP."
+            );
+            self.observations.push(Fault::NotExported.seen(message).on(Some(line), ""));
+        }
+    }
+
+    /// Strings joined by `+`. Anything else is unknown.
+    fn expression(&self, items: &[Item], line: usize) -> String {
+        let term = |term: &[Item]| match term {
+            [item] if item.bare().is_none_or(|word| word.parse::<f64>().is_ok()) => Some(self.value(item, line)),
+            _ => None,
+        };
+        let joined: Option<String> = items.split(|item| item.bare() == Some("+")).map(term).collect();
+        joined
+            .unwrap_or_else(|| opaque::unknown(Some(line), items.first().and_then(Item::bare).unwrap_or("expression")))
+    }
+
+    fn value(&self, item: &Item, line: usize) -> String {
+        let inner = |statements: &[Statement]| {
+            if let [only] = statements {
+                self.expression(&only.items, line)
+            } else {
+                opaque::unknown(Some(line), "expression")
+            }
+        };
+        let piece = |piece: &Piece| match piece {
+            Piece::Bare(text) | Piece::Quoted(text) => text.clone(),
+            Piece::Expression(statements) => inner(statements),
+            Piece::Variable(name) => {
+                self.variables.get(name).cloned().unwrap_or_else(|| opaque::unknown(Some(line), name))
+            }
+        };
+        match item {
+            // A property or an index of a variable is more than its text.
+            Item::Word(pieces, _) if matches!(pieces.as_slice(), [Piece::Variable(_), Piece::Bare(rest), ..] if rest.starts_with(['.', '['])) => {
+                opaque::unknown(Some(line), "property")
+            }
+            Item::Word(pieces, _) => pieces.iter().take(limits::NESTING).map(piece).collect(),
+            Item::Parentheses(statements) => inner(statements),
+            Item::Operator(text) => text.to_string(),
+            Item::Block(_) => opaque::unknown(Some(line), "block"),
+        }
+    }
+
+    fn command(&mut self, command: &Item, items: &[Item], line: usize) {
+        let name = self.value(command, line);
+        if !name.to_lowercase().ends_with("start-eksbootstrap.ps1") {
+            if name.to_lowercase().ends_with(".ps1") || opaque::is_whole(&name) {
+                self.doubts.push((
+                    Topic::Everything,
+                    Doubt::not_followed(
+                        Some(line),
+                        format!("the script {name} is not in the user data, and may change anything"),
+                    ),
+                ));
+            }
+            return;
+        }
+        let mut call =
+            Call { line, machine_cidr: self.machine_cidr.clone(), doubts: self.doubts.clone(), ..Call::default() };
+        call.doubts.extend(
+            self.undecided
+                .map(|block| (Topic::Everything, Doubt::about(&opaque::unknown(Some(block), "condition"), None))),
+        );
+        for (name, value) in self.arguments(items, line) {
+            let by_prefix = |known: &&str| !name.is_empty() && known.to_lowercase().starts_with(&name.to_lowercase());
+            let word = Word { text: value, line: Some(line) };
+            match PARAMETERS
+                .into_iter()
+                .find(by_prefix)
+                .or((name.is_empty() && call.parameters.is_empty()).then_some(PARAMETERS[0]))
+            {
+                Some(known) if call.parameters.insert(known, word.clone()).is_some() => {
+                    let message =
+                        format!("PowerShell refuses the call, because -{known} is given twice. Give it once.");
+                    self.stop = Some(Fault::BootstrapFails.seen(message).on(Some(line), known));
+                }
+                Some(_) => {}
+                None if opaque::is_whole(&word.text) => {
+                    call.doubts.push((Topic::Everything, Doubt::about(&word.text, Some(line))))
+                }
+                None => {
+                    let suggestion = words::closest(&name, PARAMETERS);
+                    let stray = if name.is_empty() { word.text } else { format!("-{name}") };
+                    let advice = suggestion
+                        .map_or(" Put kubelet flags inside the quotes of -KubeletExtraArgs.".into(), |_| {
+                            words::did_you_mean(suggestion)
+                        });
+                    let message =
+                        format!("The bootstrap script has no parameter `{stray}`, and may refuse the call.{advice}");
+                    call.doubts
+                        .push((Topic::Starts, Doubt::Missing(Step::at(Some(line), words::first_sentence(&message)))));
+                    self.observations
+                        .push(Fault::ArgumentIgnored.seen(message).on(Some(line), &stray).replacing(&name, suggestion));
+                }
+            }
+        }
+        if !call.parameters.contains_key(PARAMETERS[0]) && call.doubts.is_empty() {
+            self.stop = Some(
+                Fault::BootstrapFails
+                    .seen("The bootstrap script is given no -EKSClusterName, which it requires. Add it.")
+                    .on(Some(line), ""),
+            );
+        }
+        self.calls.extend(self.stop.is_none().then_some(call));
+    }
+
+    /// Each argument with the name of its parameter, which is empty for a positional one.
+    fn arguments(&self, items: &[Item], line: usize) -> Vec<(String, String)> {
+        let (mut arguments, mut name, mut continues) = (Vec::<(String, String)>::new(), String::new(), false);
+        for item in items.iter().take_while(|item| **item != Item::Operator("|")) {
+            let bare = item.bare().unwrap_or_default();
+            if bare.contains('>') {
+                break;
+            } else if let Some(table) = bare.strip_prefix('@').and_then(|name| self.tables.get(&name.to_lowercase())) {
+                arguments.extend(table.iter().cloned());
+            } else if let Some(parameter) = bare.strip_prefix('-').filter(|rest| rest.starts_with(char::is_alphabetic))
+            {
+                let (own, value) = parameter.split_once(':').unwrap_or((parameter, ""));
+                name = own.into();
+                arguments.extend((!value.is_empty()).then(|| (std::mem::take(&mut name), value.into())));
+            } else if let Some((_, value)) = arguments.last_mut().filter(|_| continues || *item == Item::Operator(","))
+            {
+                // An unquoted comma makes an array, which a string parameter joins with spaces.
+                *value += &if continues { self.value(item, line) } else { " ".into() };
+                continues = !continues;
+            } else {
+                arguments.push((std::mem::take(&mut name), self.value(item, line)));
+            }
+        }
+        arguments
+    }
+}
+
+fn launch(call: Call, scene: &Scene) -> Launch {
+    let mut launch = Launch { doubts: call.doubts, dns_source: Some(call.line), ..Launch::default() };
+    launch.steps.push((
+        Topic::Starts,
+        scene.step(Some(call.line), "EKSClusterName", "calls Start-EKSBootstrap.ps1, whose text is not public"),
+    ));
+    let given = |name: &str| call.parameters.get(name).filter(|word| !word.text.is_empty());
+    let (address, line) = given("DNSClusterIP").map_or_else(
+        || {
+            let guess = net::guessed_dns(&scene.around.vpc_cidrs)
+                .map_or_else(|| opaque::stand_in("guess-from-the-VPC-CIDRs"), String::from);
+            launch.steps.push((
+                Topic::Dns,
+                Step::at(Some(call.line), "the script is given no -DNSClusterIP, so it guesses from the VPC's ranges"),
+            ));
+            let cidr = given("ServiceCIDR")
+                .or(call.machine_cidr.as_ref())
+                .filter(|cidr| net::dns_by_editing(&cidr.text) != guess);
+            let unsure = |cidr: &Word| {
+                Step::at(
+                    cidr.line,
+                    format!(
+                        "whether it derives DNS from the service CIDR {} is not confirmed; pass -DNSClusterIP too",
+                        cidr.text
+                    ),
+                )
+            };
+            launch.doubts.extend(cidr.map(|cidr| (Topic::Dns, Doubt::Missing(unsure(cidr)))));
+            (guess, None)
+        },
+        |word| (word.text.clone(), word.line),
+    );
+    launch.layers.push(Tree::from_json(&json!({"clusterDNS": [address]}), line));
+    if let Some(flags) = given("KubeletExtraArgs") {
+        let split = super::systemd::split(&flags.text.replace('\\', "\\\\").replace('\'', "\\'")).unwrap_or_default();
+        launch.arguments = split.into_iter().map(|text| Word { text, line: flags.line }).collect();
+        let quoted =
+            Doubt::not_followed(flags.line, "a node with double quotes in -KubeletExtraArgs was reported not to join");
+        launch.doubts.extend(
+            flags
+                .text
+                .contains('"')
+                .then_some((if launch.arguments.is_empty() { Topic::Everything } else { Topic::Starts }, quoted)),
+        );
+    }
+    launch
+}

@@ -1,0 +1,89 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use ipnet::IpNet;
+
+use crate::model::platform::{AmiType, Release, Version};
+use crate::model::words;
+use crate::rules;
+
+/// See what an Amazon EKS node will boot with, before you launch it.
+///
+/// With no command, nodeplan opens the designer. INPUT is a design, a preset's name, a .tf file or folder,
+/// user data (plain, base64 or gzip), or - for standard input.
+#[derive(Parser)]
+#[command(
+    name = "nodeplan",
+    version,
+    after_help = "Exit status: 0 fine; 1 `check` found a fault, or `diff` a difference; 2 the input or the call cannot be used."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// What to open in the designer
+    pub input: Option<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Convert(super::convert::Command),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Surroundings (given for user data, or overriding a file's)")]
+pub struct Common {
+    /// Such as AL2023_x86_64_STANDARD; for user data, told from the text if absent
+    #[arg(long, global = true, value_name = "TYPE")]
+    pub ami_type: Option<AmiType>,
+    /// Such as v20251112; the newest if absent
+    #[arg(long, global = true, value_name = "RELEASE")]
+    pub ami_release: Option<Release>,
+    /// Such as 1.34
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub kubernetes_version: Option<Version>,
+    /// Repeat it for several
+    #[arg(long, global = true, value_name = "TYPE", value_delimiter = ',')]
+    pub instance_type: Vec<String>,
+    /// The cluster's range of service addresses
+    #[arg(long, global = true, value_name = "CIDR")]
+    pub service_cidr: Option<IpNet>,
+    /// Repeat it for several
+    #[arg(long, global = true, value_name = "CIDR", value_delimiter = ',')]
+    pub vpc_cidr: Vec<IpNet>,
+    /// The CNI assigns /28 prefixes
+    #[arg(long, global = true)]
+    pub prefix_delegation: bool,
+    /// The CNI gives pods addresses from other subnets
+    #[arg(long, global = true)]
+    pub custom_networking: bool,
+    /// The user data is a managed group's, and EKS has yet to merge it
+    #[arg(long, global = true)]
+    pub managed: bool,
+    /// Only the node group with this name
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Input")]
+    pub group: Option<String>,
+    /// A Terraform variable
+    #[arg(long, global = true, value_name = "NAME=VALUE", help_heading = "Input")]
+    pub var: Vec<String>,
+    /// A file of Terraform variables
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Input")]
+    pub var_file: Vec<PathBuf>,
+    /// Let a design read a template outside its own folder or repository
+    #[arg(long, global = true, help_heading = "Input")]
+    pub trust_templates: bool,
+    /// Silence a rule for this run
+    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = rule_id, help_heading = "Input")]
+    pub allow: Vec<String>,
+}
+
+pub fn rule_id(id: &str) -> Result<String, String> {
+    let hint = || words::did_you_mean(words::closest(id, rules::all().map(|rule| rule.id)));
+    rules::find(id)
+        .map(|rule| rule.id.into())
+        .ok_or_else(|| format!("there is no such rule; `nodeplan rules` lists them.{}", hint()))
+}

@@ -1,0 +1,1 @@
+//! Terraform that uses terraform-aws-modules/eks, read into groups.
