@@ -30,8 +30,33 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Print the launch template's user data, with findings on standard error
+    Render(super::plans::Render),
+    /// Show what each node ends up with, and why
+    Explain {
+        input: String,
+        #[arg(long, value_enum, default_value = "text")]
+        format: Format,
+    },
+    /// Report findings, for CI; folders are walked
+    Check(super::check::Check),
+    /// Apply the safe fixes to a design, keeping its comments and order
+    Fix {
+        design: PathBuf,
+        /// Print the change, and leave the file alone
+        #[arg(long)]
+        diff: bool,
+    },
     #[command(flatten)]
     Convert(super::convert::Command),
+    #[command(flatten)]
+    Lookup(super::lookups::Command),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
 }
 
 #[derive(Args)]

@@ -1,8 +1,11 @@
 //! The command line.
 
 mod arguments;
+mod check;
 mod convert;
+mod lookups;
 mod output;
+mod plans;
 
 use std::process::ExitCode;
 
@@ -54,6 +57,11 @@ fn dispatch(Arguments { command, input, common }: Arguments) -> Result<Status> {
     let session = Session::new(common)?;
     match command {
         None => designer(input, session),
+        Some(Command::Render(options)) => plans::render(&options, &session),
+        Some(Command::Explain { input, format }) => plans::explain(&input, format, &session),
+        Some(Command::Check(options)) => check::run(&options, &session),
+        Some(Command::Fix { design, diff }) => plans::fix(&design, diff, &session),
+        Some(Command::Lookup(command)) => lookups::run(command, &session),
         Some(Command::Convert(command)) => convert::run(command, &session),
     }
 }

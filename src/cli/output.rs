@@ -15,8 +15,8 @@ pub fn emit(data: &str) -> Result<()> {
     if std::io::stdout().is_terminal() { show(data) } else { write(data) }
 }
 
-/// A reader that has closed the pipe wants no more, which is no error.
-fn write(text: &str) -> Result<()> {
+/// Prints text that is printable already. A reader that has closed the pipe wants no more, which is no error.
+pub fn write(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
@@ -27,4 +27,16 @@ fn write(text: &str) -> Result<()> {
 /// Writes a line to standard error.
 pub fn tell(message: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(message));
+}
+
+/// Replaces the current line of standard error, which must be a terminal.
+pub fn progress(message: &str) {
+    let _ = write!(std::io::stderr(), "\r{message:40}\r");
+}
+
+pub fn has_colour() -> bool {
+    static HAS_COLOUR: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    });
+    *HAS_COLOUR
 }

@@ -7,7 +7,7 @@ use crate::design::{Design, LocalDisks, MaxPods};
 use crate::facts::instances;
 use crate::model::field::Field;
 use crate::model::group::{Group, Label};
-use crate::model::kube::{self, Effect, Taint};
+use crate::model::kube::{Effect, Taint};
 use crate::model::platform::Platform;
 use crate::model::text::{Given, Origin, Text, Writer};
 use crate::model::{opaque, words};
@@ -63,12 +63,15 @@ impl Wanted {
             }
         }
         if !group.eks_bootstraps() {
-            // An invalid one could split into several, so only its finding speaks for it.
-            let is_valid = |label: &&Label| kube::pair_fault(&label.key, &label.value).is_none();
-            wanted.labels = group.labels.iter().filter(is_valid).cloned().collect();
-            let valid = group.taints.iter().filter(|taint| taint.value.fault(Effect::for_api).is_none());
-            wanted.taints =
-                valid.map(|taint| Given { value: taint.value.spelled(Effect::for_kubelet), ..taint.clone() }).collect();
+            // One that would split into several, or break the quoting, is left to its finding.
+            let is_one = |key: &str, rest: &str| {
+                !key.contains('=') && !format!("{key}{rest}").contains(|c: char| c.is_control() || ",'\"\\".contains(c))
+            };
+            wanted.labels = group.labels.iter().filter(|label| is_one(&label.key, &label.value)).cloned().collect();
+            let taints = group.taints.iter().filter(|taint| is_one(&taint.value.key, &taint.value.to_string()));
+            wanted.taints = taints
+                .map(|taint| Given { value: taint.value.spelled(Effect::for_kubelet), ..taint.clone() })
+                .collect();
         }
         wanted
     }

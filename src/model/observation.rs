@@ -33,7 +33,6 @@ impl Severity {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
-    BadClusterDetails,
     BootstrapMissing,
     BootstrapFails,
     BootstrapTwice,
@@ -86,7 +85,8 @@ pub enum Remedy {
         from: String,
         to: String,
     },
-    DropLine,
+    /// The keys under this repeated table header belong under the first one.
+    JoinTable,
     Prepend(String),
     /// The MIME part needs this type.
     ContentType(&'static str),

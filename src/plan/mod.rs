@@ -12,7 +12,7 @@ use crate::model::error::{Error, Result};
 use crate::model::group::{Group, Kind};
 use crate::model::observation::Severity;
 use crate::model::platform::{Platform, Version};
-use crate::model::text::Text;
+use crate::model::text::{Lines, Text};
 use crate::render;
 use crate::rules::{self, Finding, Input};
 
@@ -48,11 +48,7 @@ pub fn plan(subject: &Subject, overrides: &Overrides) -> Result<Plan> {
             observations.append(&mut rendered.observations);
             (
                 rendered.text,
-                if let Source::Design { document, .. } = source {
-                    Input::Design(&document.design)
-                } else {
-                    Input::Terraform
-                },
+                if let Source::Design { document, .. } = source { Input::Design(document) } else { Input::Terraform },
             )
         }
     };
@@ -82,6 +78,7 @@ pub fn plan(subject: &Subject, overrides: &Overrides) -> Result<Plan> {
         around: &around,
         launch_template: &launch_template,
         merged: &merged.text,
+        lines: Lines::of(&merged.text),
         nodes: &boot.nodes,
         observations: &observations,
     };

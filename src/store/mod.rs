@@ -5,3 +5,4 @@ pub mod input;
 pub mod presets;
 pub mod settings;
 pub mod terraform;
+pub mod walk;

@@ -39,7 +39,7 @@ impl SyntaxError {
                 .seen(format!("{effect}: `{line}` repeats what is already defined, which TOML forbids. {advice}"))
         };
         match line.starts_with('[') {
-            true => repeated("Put its keys under the first header.").mended_by(Remedy::DropLine),
+            true => repeated("Put its keys under the first header.").mended_by(Remedy::JoinTable),
             false => repeated("Set the key once."),
         }
     }
