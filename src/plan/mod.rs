@@ -6,7 +6,8 @@ mod subject;
 pub use fixing::{Applied, apply_fix, apply_safe_fixes};
 pub use subject::{Location, Locator, Overrides, Source, Subject, UserData};
 
-use crate::boot::{self, Answer, Doubt, Effective, Knowledge, Node, Step, Surroundings};
+use crate::boot::{self, Answer, Author, Doubt, Effective, Knowledge, Node, Step, Surroundings};
+use crate::facts::pods::KUBELET_DEFAULT;
 use crate::merge::{self, Merged};
 use crate::model::error::{Error, Result};
 use crate::model::group::{Group, Kind};
@@ -68,7 +69,7 @@ pub fn plan(subject: &Subject, overrides: &Overrides) -> Result<Plan> {
         _ => boot::boot(&merged.text, &around),
     };
     if let Some(reason) = merged.pods_reason.as_ref().filter(|_| boot.effective.is_some()) {
-        boot.nodes.iter_mut().for_each(|node| node.max_pods.steps.insert(0, Step::new(reason)));
+        boot.nodes.iter_mut().for_each(|node| explain_managed_pods(node, reason, around.platform));
     }
     observations.append(&mut merged.observations);
     observations.append(&mut boot.observations);
@@ -92,6 +93,17 @@ pub fn plan(subject: &Subject, overrides: &Overrides) -> Result<Plan> {
         effective: boot.effective,
         findings,
     })
+}
+
+/// The boot reads only EKS's figure. How EKS chose it is known to the merge.
+fn explain_managed_pods(node: &mut Node, reason: &str, platform: Platform) {
+    let answer = &mut node.max_pods;
+    answer.steps.insert(0, Step::new(reason));
+    let is_past_cap = answer.setter.0 == Author::User && answer.value().is_some_and(|pods| *pods > KUBELET_DEFAULT);
+    if is_past_cap && platform == Platform::Al2023 {
+        let caveat = "AWS's guide ranks EKS's capped figure first; the order of the merge says that yours wins";
+        answer.steps.insert(1, Step::new(caveat));
+    }
 }
 
 fn surroundings(group: &Group, user_data: &str, input: Input) -> Result<Surroundings> {

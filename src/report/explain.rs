@@ -104,9 +104,10 @@ fn values(plan: &Plan) -> &'static [(&'static str, Reader)] {
 
 pub fn chains(plan: &Plan) -> String {
     let mut out = String::new();
-    for (name, read) in values(plan) {
+    for (position, (name, read)) in values(plan).iter().enumerate() {
         let kinds = across(plan, *read);
-        for (shown, names) in &kinds {
+        // The table by type has the others.
+        for (shown, names) in kinds.iter().take(if position < HEADLINES { usize::MAX } else { 1 }) {
             let on = if kinds.len() > 1 { format!(" on {}", words::list(names)) } else { String::new() };
             let value = if *name == "Labels" && shown.value.len() > 60 {
                 words::count(shown.value.split(", ").count(), "label")

@@ -84,7 +84,11 @@ pub const RULES: &[Rule] = &[
             al2!(self_managed, "user_data.bootstrap_extra_args = '--use-max-pods false'"),
         ),
         source: "amazon-eks-ami, bootstrap.sh",
-        check: |cx| cx.observed(Fault::ArgumentIgnored),
+        check: |cx| {
+            // Where the module wrote the option, what the user can change is the release.
+            let release = cx.document().map_or_else(|| cx.group.name.origin(), |_| Origin::field("node.ami_release"));
+            cx.observed(Fault::ArgumentIgnored).into_iter().map(|hit| hit.from(release.clone())).collect()
+        },
     },
     Rule {
         id: "bootstrap-call-split",

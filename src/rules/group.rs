@@ -203,16 +203,7 @@ fn choosing(ami_type: AmiType) -> (String, [Edit; 1]) {
 }
 
 fn template_conflict(cx: &Context) -> Vec<Hit> {
-    let is_spot = |value: &Json| value["market_type"] == "spot";
-    let conflicts: [(&str, &dyn Fn(&Json) -> bool, &str); 2] = [
-        (
-            "remote_access",
-            &|value| value.as_object().is_some_and(|map| !map.is_empty()),
-            "Use key_name, or turn the custom launch template off",
-        ),
-        ("instance_market_options", &is_spot, "Set capacity_type to SPOT instead"),
-    ];
-    let hit = |(name, applies, advice): (&str, &dyn Fn(&Json) -> bool, &str)| {
+    let conflict = |name: &str, applies: fn(&Json) -> bool, advice: &str| {
         let input = cx
             .group
             .input(name)
@@ -222,7 +213,14 @@ fn template_conflict(cx: &Context) -> Vec<Hit> {
                 .from(input.origin.clone()),
         )
     };
-    conflicts.into_iter().filter_map(hit).collect()
+    let is_set = |value: &Json| value.as_object().is_some_and(|map| !map.is_empty());
+    let access = conflict("remote_access", is_set, "Use key_name, or turn the custom launch template off");
+    let market = conflict(
+        "instance_market_options",
+        |value| value["market_type"] == "spot",
+        "Set capacity_type to SPOT instead",
+    );
+    access.into_iter().chain(market).collect()
 }
 
 fn architecture(cx: &Context) -> Vec<Hit> {

@@ -23,7 +23,9 @@ pub fn fix(remedy: &Remedy, document: &Document, field: &Field, line: usize) -> 
                 None if field.keys().last() == Some(&Key::Name(from.clone())) => {
                     Edit::Rename(field.clone(), to.clone())
                 }
-                None if *from == value.to_string() => Edit::Set(field.clone(), to.parse::<Json>().ok()?),
+                None if from.parse::<Json>().is_ok_and(|written| written == *value) => {
+                    Edit::Set(field.clone(), to.parse::<Json>().ok()?)
+                }
                 None => return None,
             };
             let title = if from.trim_end() == to {

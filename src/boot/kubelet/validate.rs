@@ -71,6 +71,9 @@ const SIGNALS: [&str; 9] = [
     "allocatableMemory.available",
 ];
 
+/// Whether it applies, the fields to blame, and its message.
+type Conflict<'a> = (bool, &'a [&'a str], &'a dyn Fn() -> String);
+
 impl Kubelet<'_> {
     pub(super) fn validate(&mut self) {
         let config = self.config.clone();
@@ -241,7 +244,7 @@ impl Kubelet<'_> {
         let (high, low) = ("imageGCHighThresholdPercent", "imageGCLowThresholdPercent");
         let (period, critical, by_priority) =
             ("shutdownGracePeriod", "shutdownGracePeriodCriticalPods", "shutdownGracePeriodByPodPriority");
-        let conflicts: [(bool, &[&str], &dyn Fn() -> String); 10] = [
+        let conflicts: [Conflict; 10] = [
             (holds(number(low, 80.0), number(high, 85.0), |low, high| low >= high), &[high, low], &|| {
                 format!(
                     "{high} is {}, not above {low}, which is {}. Lower the low threshold too.",

@@ -123,7 +123,8 @@ impl Walker<'_> {
                             self.lose_track(format!("`{keyword}` sets variables whose names cannot be known here"))?;
                         } else {
                             self.declare_one(keyword, &options, name, |walker| {
-                                Ok(value.map_or((), |value| walker.assign(name, value.into())))
+                                value.into_iter().for_each(|value| walker.assign(name, value.into()));
+                                Ok(())
                             })?;
                         }
                     }

@@ -126,7 +126,9 @@ impl Walker<'_> {
     /// Runs the script that `words` names. With `options`, an interpreter was named, so it need not be executable.
     pub(super) fn script(&mut self, words: &[String], options: Option<&[String]>) -> Flow {
         let path = self.path(&words[0]);
-        if let Some(flow) = options.and_then(|_| self.image.run(self, &[&[path.clone()], &words[1..]].concat())) {
+        if let Some(flow) =
+            options.and_then(|_| self.image.run(self, &[std::slice::from_ref(&path), &words[1..]].concat()))
+        {
             return flow;
         }
         match (self.files().get(&path).cloned().filter(|file| !file.is_unknown()), options) {
