@@ -26,7 +26,8 @@ impl Layer {
     pub fn parse(path: &str, text: String) -> Result<Self> {
         let located = |error: toml::de::Error| {
             let line = error.span().map_or(1, |span| Lines::of(&text).line_at(span.start));
-            Error::new(explained(error.message())).in_file(path).at_line(line)
+            let written = error.span().and_then(|span| text.get(span)).unwrap_or_default();
+            Error::new(explained(error.message(), written)).in_file(path).at_line(line)
         };
         let table = toml::de::DeTable::parse(&text).map_err(located)?;
         let values = Json::deserialize(toml::de::Deserializer::from(table.clone())).map_err(located)?;
@@ -85,7 +86,7 @@ impl KeyLines<'_> {
 }
 
 /// Rewords serde's messages, which list every key where one suggestion would do.
-fn explained(message: &str) -> String {
+fn explained(message: &str, written: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let given = quoted.next().unwrap_or_default();
     let choices: Vec<&str> = quoted.collect();
@@ -94,10 +95,11 @@ fn explained(message: &str) -> String {
         suggestion => words::did_you_mean(suggestion),
     };
     match message {
+        "duplicate key" => format!("`{}` is defined twice", words::excerpt(written)),
         _ if message.starts_with("unknown field") => format!("unknown key `{given}`.{hint}"),
         _ if message.starts_with("unknown variant") => format!("`{given}` is not allowed here.{hint}"),
         _ if message.starts_with("invalid type") && message.ends_with("a string") && !given.is_empty() => {
-            format!("`{given}` needs quotes, because this key takes a string")
+            format!("`{written}` needs quotes, because this key takes a string")
         }
         _ => message
             .replace("a sequence", "a list in [ ]")

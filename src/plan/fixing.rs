@@ -48,3 +48,41 @@ pub fn apply_safe_fixes(subject: Subject, plan: Plan, overrides: &Overrides) -> 
     }
     (current, titles)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::design::Document;
+    use crate::rules::{self, Language};
+
+    /// The command line never applies these, so only here can each be tried.
+    #[test]
+    fn each_offered_fix_removes_its_finding_and_adds_no_error() {
+        let (overrides, mut tried) = (Overrides::default(), Vec::new());
+        let examples =
+            rules::all().filter(|rule| rule.examples.language == Language::Design).map(|rule| rule.examples.bad);
+        let others = [
+            "node.ami_type = 'AL2023_x86_64_NVIDIA'",
+            "node.launch_template = false\nkubelet.max_pods = 9",
+            "node.desired_size = 9",
+            "cni.prefix_delegation = true\nnode.instance_types = ['m4.large', 'm5.large']",
+        ];
+        for design in examples.chain(others) {
+            let subject = Subject::of_design(Document::parse("web.toml", design.into()).unwrap(), None);
+            let before = plan(&subject, &overrides).unwrap();
+            for finding in
+                before.findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Offered))
+            {
+                let after = apply_fix(&subject, &before, finding, &overrides)
+                    .unwrap_or_else(|| panic!("{}: {design}", finding.rule.id))
+                    .plan;
+                assert!(after.findings.iter().all(|left| left.rule.id != finding.rule.id), "{design}");
+                assert_eq!(after.count(Severity::Error), 0, "{design}");
+                tried.push(finding.rule.id);
+            }
+        }
+        tried.sort_unstable();
+        tried.dedup();
+        assert_eq!(tried.len(), 9, "{tried:?}");
+    }
+}

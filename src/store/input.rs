@@ -27,8 +27,7 @@ pub struct Loader {
 
 /// What the text is, by its own marks. None if it has none of ours.
 pub fn format_of(text: &str) -> Option<Format> {
-    const DESIGN_STARTS: [&str; 8] =
-        ["[cluster]", "[cni]", "[node]", "[node.", "[kubelet]", "[kubelet.", "[user_data", "[[user_data"];
+    const TABLES: [&str; 5] = ["cluster", "cni", "node", "kubelet", "user_data"];
     let lines = || text.lines().map(|line| line.replace([' ', '\t'], ""));
     let first = lines().find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
     let is_script = text.trim_start().starts_with("#!");
@@ -41,8 +40,9 @@ pub fn format_of(text: &str) -> Option<Format> {
         && !first.starts_with("[settings")
         && (first.starts_with('[') || first.split_once('=').is_some_and(|(key, _)| !key.contains(':')));
     let is_ours = |line: String| {
-        DESIGN_STARTS.iter().any(|start| line.starts_with(start))
-            || line.starts_with("extends=")
+        TABLES.iter().any(|table| {
+            line.trim_start_matches('[').strip_prefix(table).is_some_and(|rest| rest.starts_with(['.', ']']))
+        }) || line.starts_with("extends=")
             || line.starts_with("format=") && line[7..].starts_with(char::is_numeric)
     };
     if may_be_toml && lines().any(is_ours) {

@@ -128,7 +128,10 @@ impl Scanner<'_> {
                     self.bump();
                 }
                 _ => {
-                    let Some(item) = self.item()? else { continue };
+                    // After a command's name, `=` is a plain character, as in base64's padding.
+                    let so_far = statements.last().filter(|_| is_open).map_or(&[][..], |statement| &statement.items);
+                    let is_argument = so_far.len() > 2 || matches!(so_far, [Item::Operator(_), ..]);
+                    let Some(item) = self.item(!is_argument)? else { continue };
                     // A brace on a line of its own still belongs to the statement before it.
                     let continues = is_open || matches!(item, Item::Block(_));
                     match statements.last_mut().filter(|_| continues) {
@@ -142,7 +145,7 @@ impl Scanner<'_> {
     }
 
     /// None for white space and comments.
-    fn item(&mut self) -> Result<Option<Item>, SyntaxError> {
+    fn item(&mut self, may_assign: bool) -> Result<Option<Item>, SyntaxError> {
         if self.eat("`\n") || self.eat("`\r\n") || !self.take_while(|c| c != '\n' && c.is_whitespace()).is_empty() {
             return Ok(None);
         }
@@ -160,16 +163,16 @@ impl Scanner<'_> {
         } else if let Some(operator) = ["+=", "=", ",", "|", "&"].into_iter().find(|operator| self.eat(operator)) {
             Item::Operator(operator)
         } else {
-            self.word()?
+            self.word(may_assign)?
         }))
     }
 
-    fn word(&mut self) -> Result<Item, SyntaxError> {
+    fn word(&mut self, may_assign: bool) -> Result<Item, SyntaxError> {
         let (start, mut pieces) = (self.at, Vec::new());
         while let Some(c) = self.peek() {
             let before = &self.source[start..self.at];
             // `$a=1` and `Name=1` assign, while `--flag=1` is one word.
-            let assigns = (c == '=' || self.rest().starts_with("+=")) && !before.starts_with('-');
+            let assigns = (c == '=' || self.rest().starts_with("+=")) && may_assign && !before.starts_with('-');
             let redirects = c == '&' && before.ends_with('>');
             if c.is_whitespace() || assigns || "(){},;|&".contains(c) && !redirects || self.rest().starts_with("`\n") {
                 break;

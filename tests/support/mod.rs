@@ -74,6 +74,7 @@ impl Sandbox {
 
 /// Each finding of a group as `severity rule`.
 pub fn findings(group: &Json) -> Vec<String> {
-    let name = |finding: &Json| format!("{} {}", finding["severity"].as_str().unwrap(), finding["rule"].as_str().unwrap());
+    let name =
+        |finding: &Json| format!("{} {}", finding["severity"].as_str().unwrap(), finding["rule"].as_str().unwrap());
     group["findings"].as_array().unwrap().iter().map(name).collect()
 }
