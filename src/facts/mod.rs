@@ -4,6 +4,7 @@ pub mod bootstrap;
 pub mod bottlerocket;
 pub mod instances;
 pub mod kubelet;
+pub mod module_inputs;
 pub mod pods;
 pub mod schema;
 

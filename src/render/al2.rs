@@ -41,9 +41,12 @@ pub fn render_v17(group: &Group) -> Text {
     };
     out.put("#!/bin/bash -e\n");
     let Some(ami_id) = &group.ami_id else {
-        out.put(&format!("cat > {PROFILE} <<'V17'\n"));
+        // The values stand in printf's format, so a `%` or a `'` in one breaks it, as it does in v17.
+        out.put("printf '");
         variables(&mut out, "export ");
-        out.put("export ADDITIONAL_KUBELET_EXTRA_ARGS=\"").text(&inputs.kubelet_args).put("\"\nV17\n");
+        out.put("export ADDITIONAL_KUBELET_EXTRA_ARGS=\"")
+            .text(&inputs.kubelet_args)
+            .put(&format!("\"\n' > {PROFILE}\n"));
         out.put(&format!("sed -i '/^set -o errexit/a source {PROFILE}' {SCRIPT}\n"));
         out.put(&format!(
             "sed -i '/^KUBELET_EXTRA_ARGS=/a KUBELET_EXTRA_ARGS+=\" $ADDITIONAL_KUBELET_EXTRA_ARGS\"' {SCRIPT}\n"

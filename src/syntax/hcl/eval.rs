@@ -1,6 +1,6 @@
 //! Expressions.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
 use hcl_edit::Span;
@@ -29,6 +29,7 @@ pub struct Evaluator<'a> {
     known_locals: RefCell<HashMap<String, Option<Value>>>,
     steps: Cell<usize>,
     depth: Cell<usize>,
+    passed_limit: OnceCell<String>,
 }
 
 /// Where an expression stands, and the names bound there.
@@ -59,8 +60,8 @@ impl<'a> Frame<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(read_file: ReadFile<'a>) -> Self {
-        let (variables, locals, known_locals) = Default::default();
-        Self { variables, locals, read_file, known_locals, steps: Cell::new(0), depth: Cell::new(0) }
+        let (variables, locals, known_locals, passed_limit) = Default::default();
+        Self { variables, locals, read_file, known_locals, passed_limit, steps: Cell::new(0), depth: Cell::new(0) }
     }
 
     pub fn eval(&self, expression: &Expression, frame: &Frame) -> Result<Value> {
@@ -77,7 +78,8 @@ impl<'a> Evaluator<'a> {
             return Err(self.give_up(format!("this nests deeper than the limit of {DEPTH}")));
         }
         if self.steps.get() > limits::HCL_STEPS {
-            return Err(Error::new(format!("this takes more than the limit of {} steps", limits::HCL_STEPS)));
+            let steps = || format!("this takes more than the limit of {} steps", limits::HCL_STEPS);
+            return Err(Error::new(self.passed_limit.get_or_init(steps)));
         }
         Ok(())
     }
@@ -92,7 +94,7 @@ impl<'a> Evaluator<'a> {
     /// Uses up the steps, so that `try` cannot hide a limit.
     fn give_up(&self, cause: String) -> Error {
         self.steps.set(usize::MAX);
-        Error::new(cause)
+        Error::new(self.passed_limit.get_or_init(|| cause))
     }
 
     fn compute(&self, expression: &Expression, frame: &Frame) -> Result<Value> {

@@ -205,7 +205,8 @@ impl Evaluator<'_> {
         let items = || call.at(0)?.items();
         let is_blank = |value: &Value| value.is_null() || value.text().is_ok_and(|text| text.is_empty());
         Ok(Some(match call.name {
-            "tolist" | "tomap" | "sensitive" | "nonsensitive" => call.at(0)?.clone(),
+            "tolist" => Value { is_set: false, ..call.at(0)?.clone() },
+            "tomap" | "sensitive" | "nonsensitive" => call.at(0)?.clone(),
             "merge" => {
                 let mut merged = BTreeMap::new();
                 for map in call.arguments.iter().filter(|map| !map.is_null()) {
@@ -248,7 +249,7 @@ impl Evaluator<'_> {
                 if call.name != "distinct" {
                     items.sort_by_cached_key(|item| item.text().map(|text| text.to_string()).ok());
                 }
-                call.list(items)
+                Value { is_set: call.name == "toset", ..call.list(items) }
             }
             "contains" => {
                 let wanted = call.at(1)?.to_json();

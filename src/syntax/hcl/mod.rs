@@ -3,6 +3,7 @@
 mod encode;
 mod eval;
 mod functions;
+mod nesting;
 mod template;
 mod types;
 mod value;
@@ -30,15 +31,24 @@ impl Source {
     }
 
     pub fn body(&self) -> Result<Body> {
-        hcl_edit::parser::parse_body(&self.text).map_err(|error| self.syntax_error(&error))
+        self.parsed(hcl_edit::parser::parse_body)
     }
 
     pub fn expression(&self) -> Result<hcl_edit::expr::Expression> {
-        hcl_edit::parser::parse_expr(&self.text).map_err(|error| self.syntax_error(&error))
+        self.parsed(hcl_edit::parser::parse_expr)
     }
 
-    fn syntax_error(&self, error: &hcl_edit::parser::Error) -> Error {
-        Error::new(format!("not valid HCL: {}", error.message())).in_file(&self.path).at_line(error.location().line())
+    fn parsed<T>(&self, parse: fn(&str) -> std::result::Result<T, hcl_edit::parser::Error>) -> Result<T> {
+        let located = |cause: String, line| Error::new(cause).in_file(&self.path).at_line(line);
+        if let Some(line) = nesting::too_deep(&self.text) {
+            let (brackets, operators) = (nesting::BRACKETS, nesting::OPERATORS);
+            return Err(located(
+                format!("this nests deeper than the limit of {brackets} brackets or {operators} operators"),
+                line,
+            ));
+        }
+        parse(&self.text)
+            .map_err(|error| located(format!("not valid HCL: {}", error.message()), error.location().line()))
     }
 
     fn line(&self, span: Option<Range<usize>>) -> usize {

@@ -107,7 +107,7 @@ impl<'t> Flattener<'t> {
 impl Evaluator<'_> {
     /// Terraform's `templatefile`.
     pub fn template_file(&self, source: &Source, bindings: Vec<(String, Value)>) -> Result<Text> {
-        let template = hcl_edit::parser::parse_template(&source.text).map_err(|error| source.syntax_error(&error))?;
+        let template = source.parsed(hcl_edit::parser::parse_template)?;
         self.template(&template, Quoting::Raw, &Frame { source, bindings, is_template: true }, &source.origin(None))?
             .text()
     }

@@ -27,6 +27,8 @@ pub struct Value {
     pub origin: Origin,
     /// About how many bytes it would take if nothing were shared.
     pub weight: usize,
+    /// A set is a sorted list whose keys are its items.
+    pub is_set: bool,
 }
 
 impl Value {
@@ -37,7 +39,7 @@ impl Value {
             Data::Map(map) => map.iter().map(|(key, item)| key.len() + item.weight).sum(),
             _ => 0,
         };
-        Self { data, origin: origin.clone(), weight }
+        Self { data, origin: origin.clone(), weight, is_set: false }
     }
 
     pub fn of_text(text: Text) -> Self {
@@ -177,6 +179,9 @@ impl Value {
     pub fn pairs(&self) -> Result<Vec<(Value, Value)>> {
         if let Data::Map(map) = &self.data {
             return Ok(map.iter().map(|(key, item)| (Self::string(key, &item.origin), item.clone())).collect());
+        }
+        if self.is_set {
+            return Ok(self.items()?.iter().map(|item| (item.clone(), item.clone())).collect());
         }
         let numbered =
             |(index, item): (usize, &Value)| (Self::new(Data::Number(index as f64), &item.origin), item.clone());

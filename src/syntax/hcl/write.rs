@@ -88,6 +88,8 @@ fn inert(text: &str) -> String {
             _ => out.push(c),
         }
     }
+    // A sign just before a reference would escape it.
+    let out = out.replace("$‹", "${\"$\"}‹");
     opaque::replace(&out, |span| reference(span).map_or_else(|| span.into(), |reference| format!("${{{reference}}}")))
 }
 

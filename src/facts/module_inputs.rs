@@ -1,0 +1,22 @@
+//! The keys that a node group of terraform-aws-modules/eks takes, by kind and major version.
+
+use crate::model::group::Kind;
+
+const TABLE: &str = include_str!("../../assets/module-inputs.csv");
+
+/// Each input, with the major versions that take it for this kind of group.
+fn rows(kind: Kind) -> impl Iterator<Item = (&'static str, impl Iterator<Item = u32>)> {
+    TABLE.lines().skip(1).filter_map(move |row| {
+        let mut cells = row.split(',');
+        let (name, majors) = (cells.next()?, cells.nth(usize::from(kind == Kind::SelfManaged))?);
+        Some((name, majors.split(' ').filter_map(|major| major.parse().ok())))
+    })
+}
+
+pub fn majors(input: &str, kind: Kind) -> Vec<u32> {
+    rows(kind).filter(|(name, _)| *name == input).flat_map(|(_, majors)| majors).collect()
+}
+
+pub fn names(kind: Kind, major: u32) -> impl Iterator<Item = &'static str> {
+    rows(kind).filter_map(move |(name, mut majors)| majors.any(|own| own == major).then_some(name))
+}
