@@ -24,7 +24,7 @@ jobs:
       # The other test binaries compare with bash and GNU sed, or drive a Unix terminal.
       - run: cargo test --locked
         if: runner.os == 'Linux'
-      - run: cargo test --locked --test cli -- render:: rules:: fix:: properties::
+      - run: "cargo test --locked --test cli -- render:: rules:: fix:: properties::"
         if: runner.os != 'Linux'
 
   draft:

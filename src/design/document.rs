@@ -23,7 +23,9 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn parse(path: &str, text: String) -> Result<Self> {
+    pub fn parse(path: &str, saved: String) -> Result<Self> {
+        // A file saved with CRLF must not change the scripts in it.
+        let text = saved.replace("\r\n", "\n");
         let located = |error: toml::de::Error| {
             let line = error.span().map_or(1, |span| Lines::of(&text).line_at(span.start));
             let written = error.span().and_then(|span| text.get(span)).unwrap_or_default();
@@ -31,7 +33,7 @@ impl Layer {
         };
         let table = toml::de::DeTable::parse(&text).map_err(located)?;
         let values = Json::deserialize(toml::de::Deserializer::from(table.clone())).map_err(located)?;
-        let layer = Self { path: path.into(), text: text.clone(), values };
+        let layer = Self { path: path.into(), text: saved, values };
         if let Some(format) = layer.values["format"].as_i64().filter(|format| *format != FORMAT) {
             let cause = format!("this is format {format}, and this nodeplan reads format {FORMAT}; upgrade nodeplan");
             return Err(layer.error("format", cause));

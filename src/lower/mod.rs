@@ -155,8 +155,7 @@ fn user_data(design: &Design, template: Option<Template>, has_ami_id: bool) -> U
         };
         parts.iter().enumerate().map(part).collect()
     };
-    // A file saved with CRLF must not change the scripts in it.
-    let block = |value: &str, name| Text::block(&value.replace("\r\n", "\n"), field(name));
+    let block = |value: &str, name| Text::block(value, field(name));
     UserDataInputs {
         enable_bootstrap: design.node.kind == Kind::SelfManaged
             || given.enable_bootstrap_user_data.unwrap_or(has_ami_id),

@@ -8,7 +8,7 @@ mod unread;
 mod windows;
 
 use crate::model::error::{Error, Result};
-use crate::model::group::{Group, Module, Template, TemplateKind};
+use crate::model::group::{Group, Kind, Module, Template, TemplateKind};
 use crate::model::observation::{Fault, Observation};
 use crate::model::platform::Platform;
 use crate::model::text::{Origin, Text, Writer};
@@ -73,7 +73,8 @@ fn custom(template: &Template, group: &Group) -> Result<Text> {
 /// The module's `cluster_dns_ips`: a TOML list, as text.
 fn dns_list(group: &Group) -> Text {
     let first = Text::new(group.cluster.dns_address(), group.cluster.service_cidr.origin());
-    let addresses = Text::join([&first].into_iter().chain(&group.user_data.additional_dns), "\", \"");
+    let additional = group.user_data.additional_dns.iter().filter(|_| group.kind == Kind::SelfManaged);
+    let addresses = Text::join([&first].into_iter().chain(additional), "\", \"");
     Writer::new(Origin::Module).put("[\"").text(&addresses).put("\"]").finish()
 }
 

@@ -12,8 +12,8 @@ use crate::model::words::excerpt;
 /// `line` counts from 0 within the field's value.
 pub fn fix(remedy: &Remedy, document: &Document, field: &Field, line: usize) -> Option<Fix> {
     let value = document.get(field)?;
-    let text = value.as_str().unwrap_or_default().replace("\r\n", "\n");
-    let range = Lines::of(&text).range(line + 1);
+    let text = value.as_str().unwrap_or_default();
+    let range = Lines::of(text).range(line + 1);
     let (before, written, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
     let set = |text: String| Edit::Set(field.clone(), text.into());
     Some(match remedy {
