@@ -1,11 +1,180 @@
 //! `export`, `import`, `migrate` and `diff`.
 
-use super::{Session, Status};
-use crate::model::error::Result;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::{Session, Status, output};
+use crate::convert::{self, Converted};
+use crate::model::error::{Error, Result};
+use crate::model::group::Module;
+use crate::model::observation::Severity;
+use crate::model::platform::AmiType;
+use crate::model::{opaque, words};
+use crate::plan::{Plan, Source, plan};
+use crate::store::files;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Print the group as Terraform, or as requests for the AWS CLI
+    Export {
+        input: String,
+        /// What to write
+        #[arg(long, value_enum, default_value = "terraform")]
+        to: Target,
+        /// Write files into this folder instead, with any template that the group needs
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Print Terraform or user data as a design
+    Import { input: String },
+    /// Print a design for the same node on another platform, and report what changes
+    Migrate {
+        input: String,
+        /// Such as AL2023_x86_64_STANDARD or BOTTLEROCKET_x86_64
+        #[arg(long, value_name = "AMI_TYPE")]
+        to: AmiType,
+    },
+    /// Show how two groups' nodes and user data differ
+    Diff { before: String, after: String },
+}
 
-pub fn run(command: Command, _session: &Session) -> Result<Status> {
-    match command {}
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    Terraform,
+    AwsCli,
+}
+
+pub fn run(command: Command, session: &Session) -> Result<Status> {
+    let overrides = &session.overrides;
+    match command {
+        Command::Export { input, to, out } => export(&input, to, out.as_deref(), session)?,
+        Command::Import { input } => print_design(&convert::import(&session.subject(&input)?, overrides)?)?,
+        Command::Migrate { input, to } => {
+            let subject = session.subject(&input)?;
+            let (before, converted) = (plan(&subject, overrides)?, convert::migrate(&subject, overrides, to)?);
+            let after = convert::replan(&converted.document, &before, overrides)?;
+            print_design(&converted)?;
+            output::tell(&node_report(&before, &after, &convert::compare(&before, &after).nodes));
+            tell_faults(&after);
+        }
+        Command::Diff { before, after } => {
+            let (before, after) =
+                (plan(&session.subject(&before)?, overrides)?, plan(&session.subject(&after)?, overrides)?);
+            let comparison = convert::compare(&before, &after);
+            let user_data = if comparison.user_data.is_empty() {
+                "The user data is the same.\n"
+            } else {
+                "The user data differs:\n"
+            };
+            output::show(&format!(
+                "{}\n{user_data}{}",
+                node_report(&before, &after, &comparison.nodes),
+                comparison.user_data
+            ))?;
+            if !comparison.nodes.is_empty() || !comparison.user_data.is_empty() {
+                return Ok(Status::Found);
+            }
+        }
+    }
+    Ok(Status::Fine)
+}
+
+fn listed(heading: &str, lines: &[String]) -> String {
+    lines.iter().fold(heading.to_string(), |text, line| format!("{text}\n  - {line}"))
+}
+
+fn node_report(before: &Plan, after: &Plan, changes: &[String]) -> String {
+    let unknowns = convert::unknowns(before, after);
+    let report = match (changes, &unknowns[..]) {
+        ([], []) if before.nodes.iter().all(|node| node.fails()) => "The kubelet starts on neither side.".into(),
+        ([], []) => "The nodes are the same.".into(),
+        ([], _) => "The nodes are the same in what is known.".into(),
+        _ => listed("The nodes differ:", changes),
+    };
+    if unknowns.is_empty() { report } else { format!("{report}\nNot known on either side: {}.", words::list(unknowns)) }
+}
+
+fn tell_left_behind(lines: &[String]) {
+    if !lines.is_empty() {
+        output::tell(&listed("Not carried over as it was:", lines));
+    }
+}
+
+fn print_design(converted: &Converted) -> Result<()> {
+    output::emit(&converted.document.own.text)?;
+    tell_left_behind(&converted.left_behind);
+    Ok(())
+}
+
+fn tell_faults(plan: &Plan) {
+    for finding in plan.findings.iter().filter(|finding| finding.severity > Severity::Note) {
+        output::tell(&format!("{}[{}]: {}", finding.severity.name(), finding.rule.id, finding.message));
+    }
+}
+
+fn export(input: &str, to: Target, folder: Option<&Path>, session: &Session) -> Result<()> {
+    let subject = session.subject(input)?;
+    let mut plan = convert::source_plan(&subject, &session.overrides)?;
+    // Only v21's inputs can be written as they are; anything else becomes a design first.
+    if matches!(subject.source, Source::UserData(_)) || plan.group.module != Module::V21 {
+        let converted = convert::import(&subject, &session.overrides)?;
+        tell_left_behind(&converted.left_behind);
+        plan = convert::replan(&converted.document, &plan, &session.overrides)?;
+    }
+    let files = match to {
+        Target::Terraform => terraform_files(&plan, folder.is_some()),
+        Target::AwsCli => aws_files(&plan, folder.is_some()),
+    };
+    match folder {
+        Some(folder) => write_new(folder, &files)?,
+        None => output::emit(&files[0].1)?,
+    }
+    tell_faults(&plan);
+    Ok(())
+}
+
+fn terraform_files(plan: &Plan, is_written: bool) -> Vec<(String, String)> {
+    let export = convert::to_terraform(plan);
+    if let Some(template) = export.template.as_ref().filter(|_| !is_written) {
+        output::tell(&format!("The template {} goes with this. Add --out DIR to write both files.", template.path));
+    }
+    if let Some(stand_in) = opaque::first(&export.text) {
+        output::tell(&format!(
+            "{stand_in} stands for a value that is not known. Replace each such placeholder before you apply this."
+        ));
+    }
+    [("main.tf".into(), export.text)]
+        .into_iter()
+        .chain(export.template.map(|template| (template.path, template.source)))
+        .collect()
+}
+
+fn aws_files(plan: &Plan, is_written: bool) -> Vec<(String, String)> {
+    let requests = convert::to_aws(plan);
+    requests.remarks.iter().for_each(|remark| output::tell(remark));
+    if is_written {
+        requests
+            .by_command
+            .iter()
+            .map(|(command, request)| (format!("{command}.json"), format!("{request:#}\n")))
+            .collect()
+    } else {
+        vec![(String::new(), format!("{:#}\n", serde_json::Value::from(requests.by_command)))]
+    }
+}
+
+/// Writes nothing if that would replace other content.
+fn write_new(folder: &Path, contents: &[(String, String)]) -> Result<()> {
+    for (path, text) in contents.iter().map(|(name, text)| (folder.join(name), text)) {
+        if path.exists() && files::read_text(&path).ok().as_ref() != Some(text) {
+            return Err(Error::new("it exists with other content; remove it, or choose another folder")
+                .in_file(files::shown(&path)));
+        }
+    }
+    for (name, text) in contents {
+        files::write_atomically(&folder.join(name), text)?;
+        output::tell(&format!("Wrote {}.", files::shown(&folder.join(name))));
+    }
+    Ok(())
 }

@@ -1,10 +1,26 @@
 //! A group in another form: exported, imported, migrated or compared.
 
+mod aws;
+mod compare;
+mod details;
+mod import;
+mod lift;
+mod migrate;
+mod outline;
+mod residue;
+mod script;
+mod terraform;
+
+pub use aws::to_aws;
+pub use compare::{compare, unknowns};
+pub use import::{import, source_plan};
+pub use migrate::migrate;
+pub use terraform::to_terraform;
+
 use crate::design::Document;
-use crate::model::error::{Error, Result};
-use crate::model::group::Template;
-use crate::model::platform::AmiType;
-use crate::plan::{Overrides, Plan, Subject};
+use crate::model::error::Result;
+use crate::model::group::{Template, TemplateKind};
+use crate::plan::{Overrides, Plan, Subject, plan};
 
 pub struct Export {
     pub text: String,
@@ -26,18 +42,15 @@ pub struct Comparison {
     pub user_data: String,
 }
 
-pub fn to_terraform(_plan: &Plan) -> Export {
-    Export { text: String::new(), template: None }
-}
-
-pub fn import(_subject: &Subject, _overrides: &Overrides) -> Result<Converted> {
-    Err(Error::new("import is not built yet"))
-}
-
-pub fn migrate(_subject: &Subject, _overrides: &Overrides, _to: AmiType) -> Result<Converted> {
-    Err(Error::new("migrate is not built yet"))
-}
-
-pub fn compare(_before: &Plan, _after: &Plan) -> Comparison {
-    Comparison { nodes: Vec::new(), user_data: String::new() }
+/// Plans a design that was made from `source`, whose template it may still name.
+pub fn replan(document: &Document, source: &Plan, overrides: &Overrides) -> Result<Plan> {
+    let is_named = document.design.user_data.user_data_template_path.is_some();
+    let template =
+        source.group.user_data.template.clone().filter(|template| is_named && template.kind == TemplateKind::Users);
+    let same_platform = document.design.node.ami_type.and_then(|it| it.platform()) == Some(source.around.platform);
+    let ami_release = overrides.ami_release.clone().filter(|_| same_platform);
+    plan(
+        &Subject::of_design(document.clone(), template),
+        &Overrides { ami_type: None, ami_release, ..overrides.clone() },
+    )
 }

@@ -22,6 +22,15 @@ pub fn attributes(map: &Map<String, Json>, indent: usize) -> String {
     out
 }
 
+/// A scalar or a list of them, for a place that has room for one line.
+pub fn one_line(json: &Json) -> String {
+    match json {
+        Json::Array(items) => format!("[{}]", crate::model::words::list(items.iter().map(one_line))),
+        Json::String(text) => string(text),
+        other => other.to_string(),
+    }
+}
+
 fn columns(text: &str) -> usize {
     unicode_segmentation::UnicodeSegmentation::graphemes(text, true).count()
 }
