@@ -29,7 +29,15 @@ impl Layer {
         let located = |error: toml::de::Error| {
             let line = error.span().map_or(1, |span| Lines::of(&text).line_at(span.start));
             let written = error.span().and_then(|span| text.get(span)).unwrap_or_default();
-            Error::new(explained(error.message(), written)).in_file(path).at_line(line)
+            let lookalike = words::lookalike(text.lines().nth(line - 1).unwrap_or_default());
+            let cause = explained(error.message(), written);
+            Error::new(if lookalike.is_empty() {
+                cause
+            } else {
+                format!("{}.{lookalike}", cause.trim_end_matches('.'))
+            })
+            .in_file(path)
+            .at_line(line)
         };
         let table = toml::de::DeTable::parse(&text).map_err(located)?;
         let values = Json::deserialize(toml::de::Deserializer::from(table.clone())).map_err(located)?;

@@ -49,3 +49,17 @@ pub fn first_sentence(text: &str) -> &str {
     let is_outside_code = |(end, _): &(usize, &str)| text[..*end].matches('`').count().is_multiple_of(2);
     text.match_indices(". ").find(is_outside_code).map_or(text.trim_end_matches('.'), |(end, _)| &text[..end])
 }
+
+/// A sentence that names a character in `line` that only looks like a space, quote or hyphen; else nothing.
+pub fn lookalike(line: &str) -> String {
+    let name = |c: char| match c {
+        '\u{a0}' | '\u{202f}' => Some((c, "a no-break space")),
+        '\u{200b}' | '\u{feff}' => Some((c, "an invisible character")),
+        '“' | '”' | '‘' | '’' => Some((c, "a typographic quote")),
+        '–' | '—' => Some((c, "a typographic dash")),
+        _ => None,
+    };
+    let sentence =
+        |(c, name)| format!(" The line has {name} (U+{:04X}), as text pasted from a page often does.", c as u32);
+    line.chars().find_map(name).map(sentence).unwrap_or_default()
+}

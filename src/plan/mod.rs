@@ -120,6 +120,9 @@ fn surroundings(group: &Group, user_data: &str, input: Input) -> Result<Surround
         named => named,
     };
     let cause = match input {
+        Input::UserData { .. } if user_data.trim().is_empty() => {
+            "it is empty; to see what boots with no user data, give --ami-type"
+        }
         Input::UserData { .. } => "nothing in this text tells its platform; give --ami-type",
         _ => {
             "the AMI type is CUSTOM, and no template's text tells the platform; name the AMI type that the image is built on"

@@ -7,6 +7,7 @@ use crate::facts::instances::{self, InstanceType};
 use crate::model::group::{Group, Kind};
 use crate::model::observation::{Fault, Observation, Severity, Spot};
 use crate::model::text::{Lines, Origin, Text};
+use crate::model::words;
 
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
@@ -65,7 +66,10 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn hit_of(&self, observation: &Observation) -> Hit {
-        let message = observation.message.clone();
+        // A message quotes the faulty text where no line of the merged text has it.
+        let written =
+            observation.line().map_or(observation.message.as_str(), |line| &self.merged[self.lines.range(line)]);
+        let message = observation.message.clone() + &words::lookalike(written);
         let mut hit = match &observation.spot {
             Spot::Nowhere => Hit::new(message),
             Spot::Line(line, needle) => self.hit_on(Some(*line), needle, message),

@@ -86,6 +86,14 @@ impl Loader {
     pub fn of_bytes(&self, name: &str, bytes: &[u8]) -> Result<Vec<Subject>> {
         let user_data = UserData::decode(name, bytes)?;
         let text = user_data.text.as_str();
+        if text.trim_start().starts_with("```") {
+            return Err(Error::new("it starts with a Markdown fence; remove the ``` lines").in_file(name).at_line(1));
+        }
+        if text.trim_end().contains('\r') && !text.trim_end().contains('\n') {
+            return Err(Error::new("its lines end in a bare carriage return; save it with LF line endings")
+                .in_file(name)
+                .at_line(1));
+        }
         // A `.toml` with no mark of either kind is a design, so that a slip in it gets a design's error.
         let is_toml =
             name.to_ascii_lowercase().ends_with(".toml") && boot::platform_of(text) != Some(Platform::Bottlerocket);

@@ -116,3 +116,19 @@ fn without_a_terminal_the_designer_points_to_the_commands() {
     assert_eq!(run.status, 2);
     assert!(run.stderr.contains("needs a terminal") && run.stderr.contains("nodeplan explain"), "{}", run.stderr);
 }
+
+#[test]
+fn damage_from_copying_or_saving_is_named() {
+    let damaged = [
+        ("data", format!("```bash\n{SCRIPT}```\n"), "Markdown fence"),
+        ("data", SCRIPT.replace('\n', "\r"), "carriage return"),
+        ("data", String::new(), "it is empty"),
+        ("data", SCRIPT.replace("'--max", "'–max"), "typographic dash"),
+        ("data", "[settings.kubernetes]\nmax-pods =\u{a0}9\n".into(), "no-break space"),
+        ("web.toml", "name = “web”".into(), "typographic quote"),
+    ];
+    for (file, text, cause) in damaged {
+        let run = Sandbox::new().write(file, text).run(&["explain", file]);
+        assert!(run.stdout.contains(cause) || run.stderr.contains(cause), "{cause}: {run:?}");
+    }
+}
