@@ -1,5 +1,7 @@
 //! Windows: parameters of the call, and machine-scope variables.
 
+use serde_json::Value as Json;
+
 use super::ignore;
 use super::wanted::{Wanted, flag, for_service};
 use crate::facts::kubelet;
@@ -26,6 +28,13 @@ pub fn lower(mut wanted: Wanted, group: &mut Group) {
     let mut flags: Vec<Text> = Vec::new();
     for (name, setting) in &wanted.config {
         match kubelet::flag_for_field(name) {
+            Some(_) if has_comma_in_item(&setting.value) => {
+                ignore(
+                    group,
+                    setting.origin.clone(),
+                    format!("`{name}` is left out: as a flag, a comma would split one of its values in two."),
+                );
+            }
             Some(flag) => flags.push(Text::new(flag.argument(&setting.value), setting.origin.clone())),
             None => ignore(
                 group,
@@ -56,6 +65,12 @@ pub fn lower(mut wanted: Wanted, group: &mut Group) {
         _ => {}
     }
     group.user_data.extra_args = parameters;
+}
+
+fn has_comma_in_item(value: &Json) -> bool {
+    let items =
+        value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|map| map.values()));
+    items.filter_map(Json::as_str).any(|item| item.contains(','))
 }
 
 /// No quoting hides a closing tag from the launch agent.
