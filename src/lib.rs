@@ -20,4 +20,7 @@ mod syntax;
 mod terraform;
 mod tui;
 
-pub use cli::run;
+/// Runs nodeplan with the arguments of this process, as the `nodeplan` binary does.
+pub fn run() -> std::process::ExitCode {
+    tui::hold_clipboard_if_asked().unwrap_or_else(cli::run)
+}

@@ -32,6 +32,7 @@ const BUNDLED: [(&str, &str); 10] = bundled![
 /// What the path of a bundled preset starts with.
 pub const BUNDLED_PREFIX: &str = "bundled:";
 pub const PROJECT_FOLDER: &str = ".nodeplan";
+pub const TEMPLATE_FIELD: &str = "user_data.user_data_template_path";
 
 /// In the order in which they shadow each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,29 +195,26 @@ impl Library {
         candidates.into_iter().next().ok_or_else(missing)
     }
 
+    /// The template that the design names, if it lies where this library will not read it.
+    pub fn distrusted_template(&self, document: &Document) -> Option<PathBuf> {
+        let (layer, path) = template_of(document).filter(|_| !self.trusts_templates)?;
+        let (real, folder) = (std::fs::canonicalize(path).ok()?, files::folder_of(Path::new(&layer.path)));
+        let home = std::fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
+        let root = home.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&home);
+        (!real.starts_with(root)).then_some(real)
+    }
+
     /// Reads the template that the design names, if any.
     pub fn subject(&self, document: Document) -> Result<Subject> {
-        const FIELD: &str = "user_data.user_data_template_path";
-        let Some(name) = document.design.user_data.user_data_template_path.as_ref().filter(|name| !name.is_empty())
-        else {
-            return Ok(Subject::of_design(document, None));
-        };
-        let layer = document.layers().nth(document.layer_of(&Field::of(FIELD))).unwrap_or(&document.own);
-        let folder = files::folder_of(Path::new(&layer.path));
-        let path = folder.join(name);
-        let unreadable = |error: Error| layer.error(FIELD, format!("the template cannot be read: {error}"));
-        let real =
-            std::fs::canonicalize(&path).map_err(|error| unreadable(Error::new(error).in_file(files::shown(&path))))?;
-        let home = std::fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
-        if !self.trusts_templates
-            && !real.starts_with(home.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&home))
-        {
+        let Some((layer, path)) = template_of(&document) else { return Ok(Subject::of_design(document, None)) };
+        if let Some(real) = self.distrusted_template(&document) {
             let cause = format!(
                 "the template {} is outside this design's folder and repository; if you trust it, pass --trust-templates",
                 real.display()
             );
-            return Err(layer.error(FIELD, cause));
+            return Err(layer.error(TEMPLATE_FIELD, cause));
         }
+        let unreadable = |error: Error| layer.error(TEMPLATE_FIELD, format!("the template cannot be read: {error}"));
         let template = Template {
             path: files::shown(&path),
             source: files::read_text(&path).map_err(unreadable)?,
@@ -224,4 +222,11 @@ impl Library {
         };
         Ok(Subject::of_design(document, Some(template)))
     }
+}
+
+/// The template that a design names, after the file that names it.
+pub fn template_of(document: &Document) -> Option<(&Layer, PathBuf)> {
+    let name = document.design.user_data.user_data_template_path.as_ref().filter(|name| !name.is_empty())?;
+    let layer = document.layers().nth(document.layer_of(&Field::of(TEMPLATE_FIELD)))?;
+    Some((layer, files::folder_of(Path::new(&layer.path)).join(name)))
 }

@@ -1,0 +1,67 @@
+//! Unsaved work, kept on disk until its designer ends in good order.
+//!
+//! A running designer locks the file beside its draft, so a draft without a lock was left by one that died.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::files;
+use crate::model::error::{Error, Result};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    /// Where the design belongs: an absolute path, or a bundled preset's.
+    pub path: String,
+    pub text: String,
+    /// What the file held when it was opened, if there was a file.
+    pub opened: Option<String>,
+}
+
+/// A locked place for one draft.
+pub struct Slot {
+    path: PathBuf,
+    _lock: File,
+}
+
+fn folder() -> Option<PathBuf> {
+    files::config_folder().map(|folder| folder.join("drafts"))
+}
+
+impl Slot {
+    pub fn new() -> Result<Self> {
+        let folder = folder().ok_or_else(|| Error::new("there is no folder for drafts; set NODEPLAN_CONFIG_DIR"))?;
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        fs::create_dir_all(&folder)
+            .and_then(|()| Self::lock(&folder.join(format!("{now}-{}.json", std::process::id()))))
+            .map_err(|error| Error::new(error).in_file(files::shown(&folder)))
+    }
+
+    fn lock(path: &Path) -> std::io::Result<Self> {
+        let lock = File::create(path.with_extension("lock"))?;
+        lock.try_lock()?;
+        Ok(Self { path: path.into(), _lock: lock })
+    }
+
+    /// The newest draft that no running designer owns.
+    pub fn abandoned() -> Option<(Self, Draft)> {
+        let mut paths: Vec<PathBuf> = fs::read_dir(folder()?).ok()?.flatten().map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+        paths.sort();
+        let claim =
+            |path: &PathBuf| Some((Self::lock(path).ok()?, serde_json::from_slice(&fs::read(path).ok()?).ok()?));
+        paths.iter().rev().find_map(claim)
+    }
+
+    pub fn write(&self, draft: &Draft) -> Result<()> {
+        files::write_atomically(&self.path, &serde_json::to_string(draft).map_err(Error::new)?)
+    }
+
+    pub fn remove(self) {
+        // A draft that stays is offered again, which loses nothing.
+        let _ = fs::remove_file(&self.path);
+        let _ = fs::remove_file(self.path.with_extension("lock"));
+    }
+}

@@ -1,0 +1,144 @@
+//! The design as rows, and rows back as edits.
+
+pub mod editor;
+pub mod entry;
+pub mod layout;
+
+use serde_json::Value as Json;
+
+use crate::design::{Document, item_of};
+use crate::model::field::{Field, Key};
+use crate::model::text::Origin;
+use crate::model::words;
+use layout::{Control, PART_HEADERS, SECTIONS, Spec};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Level {
+    Single,
+    /// The line above a list or map, which adds to it.
+    Heading,
+    Entry,
+    /// A header of the part above it.
+    Detail,
+}
+
+#[derive(Clone)]
+pub struct Row {
+    pub section: usize,
+    pub spec: &'static Spec,
+    pub field: Field,
+    pub level: Level,
+    pub label: &'static str,
+    pub control: Control,
+    /// As it is typed. None if the design has no value here.
+    pub text: Option<String>,
+    /// The file that gives the value, if that is not the design's own.
+    pub inherited_from: Option<String>,
+}
+
+impl Row {
+    fn of(document: &Document, section: usize, spec: &'static Spec) -> Self {
+        let level = if spec.is_many { Level::Heading } else { Level::Single };
+        let blank = Self {
+            section,
+            spec,
+            field: Field::of(spec.key),
+            level,
+            label: spec.label,
+            control: spec.control,
+            text: None,
+            inherited_from: None,
+        };
+        blank.filled(document)
+    }
+
+    fn filled(self, document: &Document) -> Self {
+        let text = document.get(&self.field).filter(|_| self.level != Level::Heading).map(|value| {
+            match (self.control, value) {
+                (Control::Pair, value) => format!("{}={}", self.key(), bare(value)),
+                (Control::Setting, value) => {
+                    format!("{} = {}", self.key(), item_of(value, usize::MAX).to_string().trim())
+                }
+                (Control::Part, part) => part["content"].as_str().unwrap_or_default().into(),
+                (_, value) => bare(value),
+            }
+        });
+        let layer = document.layer_of(&self.field).checked_sub(1).filter(|_| text.is_some());
+        Self { text, inherited_from: layer.map(|layer| document.ancestors[layer].path.clone()), ..self }
+    }
+
+    fn entry(&self, field: Field, document: &Document) -> Self {
+        Self { field, level: Level::Entry, label: "", control: self.spec.control, ..self.clone() }.filled(document)
+    }
+
+    /// An entry that is yet to be added to this row's list or map. In a map, it has no key yet.
+    pub fn new_entry(&self, document: &Document) -> Self {
+        let whole = Field::of(self.spec.key);
+        let length = document.get(&whole).and_then(Json::as_array).map_or(0, Vec::len);
+        let field = if self.is_in_map() { whole.key("\0") } else { whole.index(length) };
+        self.entry(field, document)
+    }
+
+    pub fn is_in_map(&self) -> bool {
+        matches!(self.spec.control, Control::Pair | Control::Setting)
+    }
+
+    pub fn is_script(&self) -> bool {
+        self.level != Level::Heading && matches!(self.control, Control::Script | Control::Part)
+    }
+
+    fn key(&self) -> &str {
+        if let Some(Key::Name(name)) = self.field.keys().last() { name } else { "" }
+    }
+
+    /// The value in one line.
+    pub fn summary(&self) -> Option<String> {
+        let text = self.text.as_deref()?;
+        Some(match (self.control, text) {
+            (Control::Switch | Control::Tristate, "true") => "on".into(),
+            (Control::Switch | Control::Tristate, _) => "off".into(),
+            _ if self.is_script() => {
+                let first = text.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+                format!("{}: {}", words::count(text.lines().count(), "line"), first.unwrap_or(text))
+            }
+            _ => text.into(),
+        })
+    }
+
+    pub fn wrote(&self, origin: &Origin) -> bool {
+        matches!(origin, Origin::Field(field, _) if field.is_within(&self.field))
+    }
+}
+
+fn bare(value: &Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+pub fn rows(document: &Document) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (section, spec) in
+        SECTIONS.iter().enumerate().flat_map(|(index, section)| section.specs.iter().map(move |spec| (index, spec)))
+    {
+        let head = Row::of(document, section, spec);
+        let fields: Vec<Field> = match document.get(&head.field) {
+            Some(Json::Array(items)) => (0..items.len()).map(|index| head.field.index(index)).collect(),
+            Some(Json::Object(map)) => map.keys().map(|key| head.field.key(key)).collect(),
+            _ => Vec::new(),
+        };
+        rows.push(head.clone());
+        for field in fields {
+            rows.push(head.entry(field.clone(), document));
+            let detail = |(key, label, control)| {
+                Row { field: field.key(key), level: Level::Detail, label, control, ..head.clone() }.filled(document)
+            };
+            rows.extend(PART_HEADERS.into_iter().filter(|_| spec.control == Control::Part).map(detail));
+        }
+    }
+    rows
+}
+
+/// The row that is closest to a field: the innermost around it, or else the first inside it.
+pub fn position_of(rows: &[Row], field: &Field) -> Option<usize> {
+    let around = rows.iter().rposition(|row| field.is_within(&row.field));
+    around.or_else(|| rows.iter().position(|row| row.field.is_within(field)))
+}

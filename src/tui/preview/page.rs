@@ -1,0 +1,161 @@
+//! The lines of one tab.
+
+use std::collections::HashMap;
+
+use super::Tab;
+use super::highlight::Language;
+use crate::convert;
+use crate::model::observation::Severity;
+use crate::model::platform::Platform;
+use crate::model::text::{Origin, Text};
+use crate::plan::Plan;
+use crate::report;
+use crate::tui::text;
+use crate::tui::work::Work;
+
+/// A run of base64 this long is a certificate or the like, which nobody reads.
+const FOLDED_FROM: usize = 120;
+const KEPT_OF_FOLD: usize = 12;
+
+pub struct PageLine {
+    /// Safe to show.
+    pub text: String,
+    pub language: Language,
+    /// Of each piece, in user data.
+    pub origins: Vec<Origin>,
+    pub is_changed: bool,
+    pub severity: Option<Severity>,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub lines: Vec<PageLine>,
+}
+
+impl Page {
+    pub fn of(tab: Tab, work: &Work, is_unfolded: bool) -> Self {
+        let (plan, previous, mut page) = (&work.now.plan, &work.previous.plan, Self::default());
+        match tab {
+            Tab::Merged => page.add_user_data(plan, &plan.merged, &previous.merged, tab),
+            Tab::LaunchTemplate => page.add_user_data(plan, &plan.launch_template, &previous.launch_template, tab),
+            Tab::Node => {
+                page.add(&(report::chains(plan) + "\n"), Language::Report);
+                page.add(&(report::type_table(plan) + "\n"), Language::Table);
+                page.add(&report::effective(plan), Language::Report);
+            }
+            Tab::Terraform => {
+                let export = convert::to_terraform(plan);
+                page.add(&export.text, Language::Terraform);
+                if let Some(template) = export.template {
+                    page.add(&format!("\nIt needs this template, as {}:\n\n", template.path), Language::Notice);
+                    page.add(&template.source, Language::Plain);
+                }
+            }
+            Tab::Diff => page.add_diff(work),
+            Tab::Design => match work.now.text() {
+                Some(text) => {
+                    page.add(text, Language::Toml);
+                    page.mark_changes(text, work.previous.text().unwrap_or_default());
+                }
+                None => page.add("There is no design file until this is imported.", Language::Notice),
+            },
+        }
+        page.lines
+            .iter_mut()
+            .filter(|line| !is_unfolded && line.text.len() >= FOLDED_FROM)
+            .for_each(|line| line.text = folded(&line.text));
+        page
+    }
+
+    fn add(&mut self, text: &str, language: Language) {
+        let line = |line| PageLine {
+            text: text::plain(line),
+            language,
+            origins: Vec::new(),
+            is_changed: false,
+            severity: None,
+        };
+        self.lines.extend(text.lines().map(line));
+    }
+
+    fn add_user_data(&mut self, plan: &Plan, text: &Text, previous: &Text, tab: Tab) {
+        if text.is_empty() {
+            let notice = if plan.group.eks_bootstraps() && tab == Tab::LaunchTemplate {
+                "This group needs no user data of its own: EKS writes the bootstrap. The Merged tab shows what the node gets, and the Terraform tab what to apply."
+            } else {
+                "There is no user data."
+            };
+            return self.add(notice, Language::Notice);
+        }
+        let mut language = match plan.around.platform {
+            Platform::Al2 => Language::Shell,
+            Platform::Al2023 => Language::Yaml,
+            Platform::Bottlerocket => Language::Toml,
+            Platform::Windows => Language::PowerShell,
+        };
+        self.add(text, language);
+        let mut start = 0;
+        for (line, raw) in self.lines.iter_mut().zip(text.split_inclusive('\n')) {
+            language = Language::announced_by(raw).unwrap_or(language);
+            line.language = if Language::is_envelope(raw) { Language::Notice } else { language };
+            line.origins = text.pieces_in(start..start + raw.len()).map(|(_, origin)| origin.clone()).collect();
+            start += raw.len();
+        }
+        self.mark_changes(text, previous);
+        for finding in plan.findings.iter().rev() {
+            let by_number = finding.merged_line.filter(|_| tab == Tab::Merged).and_then(|line| line.checked_sub(1));
+            let origin = finding.origin.as_ref().filter(|origin| origin.is_user());
+            let by_origin =
+                || self.lines.iter().position(|line| origin.is_some_and(|origin| line.origins.contains(origin)));
+            if let Some(line) = by_number.or_else(by_origin).and_then(|index| self.lines.get_mut(index)) {
+                line.severity = Some(finding.severity);
+            }
+        }
+    }
+
+    /// Counts lines, which is linear where a true diff is not.
+    fn mark_changes(&mut self, text: &str, previous: &str) {
+        let mut left: HashMap<&str, isize> = HashMap::new();
+        previous.lines().for_each(|line| *left.entry(line).or_default() += 1);
+        for (line, raw) in self.lines.iter_mut().zip(text.lines()) {
+            let count = left.entry(raw).or_default();
+            *count -= 1;
+            line.is_changed = *count < 0 && !raw.trim().is_empty();
+        }
+    }
+
+    fn add_diff(&mut self, work: &Work) {
+        let file = text::diff(work.saved.text().unwrap_or_default(), work.now.text().unwrap_or_default());
+        if file.is_empty() {
+            return self.add("Nothing has changed since this was opened or saved.", Language::Notice);
+        }
+        let comparison = convert::compare(&work.saved.plan, &work.now.plan);
+        let parts = [
+            ("The node", comparison.nodes.join("\n"), Language::Plain),
+            ("The design file", file, Language::Diff),
+            ("The user data", comparison.user_data, Language::Diff),
+        ];
+        for (title, text, language) in parts {
+            self.add(title, Language::Report);
+            if text.is_empty() {
+                self.add("is the same", Language::Notice)
+            } else {
+                self.add(&text, language)
+            }
+            self.add("\n", language);
+        }
+    }
+}
+
+fn folded(line: &str) -> String {
+    let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/".contains(c);
+    let fold = |piece: &str| {
+        let run = piece.find(|c| !is_base64(c)).unwrap_or(piece.len());
+        if run < FOLDED_FROM {
+            piece.into()
+        } else {
+            format!("{}…({} more){}", &piece[..KEPT_OF_FOLD], run - KEPT_OF_FOLD, &piece[run..])
+        }
+    };
+    line.split_inclusive(|c| !is_base64(c)).map(fold).collect()
+}
