@@ -67,20 +67,26 @@ fn row_name(row: &str) -> &str {
     row.split(',').next().unwrap_or(row)
 }
 
-static ROWS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let mut rows: Vec<&str> = TABLE.lines().skip(1).collect();
-    rows.sort_by_key(|row| row_name(row));
+/// A row's name and text. It is parsed when it is first asked for.
+type Row = (&'static str, &'static str, OnceLock<Option<InstanceType>>);
+
+static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let mut rows: Vec<_> = TABLE.lines().skip(1).map(|row| (row_name(row), row, OnceLock::new())).collect();
+    rows.sort_by_key(|(name, ..)| *name);
     rows
 });
 
 pub fn find(name: &str) -> Option<InstanceType> {
-    let built_in = || parse_row(ROWS[ROWS.binary_search_by_key(&name, |row| row_name(row)).ok()?]);
+    let built_in = || {
+        let (_, row, parsed) = &ROWS[ROWS.binary_search_by_key(&name, |(name, ..)| name).ok()?];
+        *parsed.get_or_init(|| parse_row(row))
+    };
     ADDED.get().and_then(|added| added.get(name).copied()).or_else(built_in)
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     let is_added = |name: &&str| ADDED.get().is_some_and(|added| added.contains_key(name));
-    let built_in = ROWS.iter().map(|row| row_name(row)).filter(move |name| !is_added(name));
+    let built_in = ROWS.iter().map(|(name, ..)| *name).filter(move |name| !is_added(name));
     built_in.chain(ADDED.get().into_iter().flat_map(|added| added.keys().copied()))
 }
 

@@ -232,7 +232,12 @@ fn too_large(cx: &Context) -> Vec<Hit> {
 }
 
 fn secrets(cx: &Context) -> Vec<Hit> {
-    let (text, lines) = (cx.launch_template, Lines::of(cx.launch_template));
+    let text = cx.launch_template;
+    let lower = text.to_ascii_lowercase();
+    if !["private key", "akia", "asia", "secret", "password", "@"].iter().any(|mark| lower.contains(mark)) {
+        return Vec::new();
+    }
+    let lines = Lines::of(text);
     let hit = |(line, number): (&str, usize)| {
         let message = format!(
             "This line holds {}, which anyone who can read the launch template can see. Fetch it at boot from a secret store.",
