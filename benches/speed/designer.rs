@@ -1,6 +1,7 @@
 //! Times the designer through a pseudo-terminal, from a byte sent to the last byte of its frame.
 
 use std::io::{Read, Write};
+use std::num::NonZeroU16;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,8 @@ use crate::{CLUSTER, percentile, script};
 /// A frame is over when the terminal has been this quiet.
 const QUIET: Duration = Duration::from_millis(25);
 
+const ROWS: NonZeroU16 = NonZeroU16::new(48).unwrap();
+const COLUMNS: NonZeroU16 = NonZeroU16::new(160).unwrap();
 const DOWN: &str = "\x1b[B";
 const END: &str = "\x1b[F";
 
@@ -26,7 +29,9 @@ struct Designer {
 impl Designer {
     /// Also gives the time to the first frame.
     fn open(sandbox: &Sandbox, file: &str) -> (Self, Duration) {
-        let pair = native_pty_system().openpty(PtySize { rows: 48, cols: 160, ..PtySize::default() }).unwrap();
+        let pair = native_pty_system()
+            .openpty(PtySize { rows: ROWS.get(), cols: COLUMNS.get(), ..PtySize::default() })
+            .unwrap();
         let mut command = CommandBuilder::new(BINARY);
         command.arg(file);
         command.cwd(sandbox.path());
@@ -41,7 +46,8 @@ impl Designer {
         });
         let start = Instant::now();
         let child = pair.slave.spawn_command(command).unwrap();
-        let mut designer = Self { child, keys, output, screen: vt100::Parser::new(48, 160, 0), _terminal: pair.master };
+        let mut designer =
+            Self { child, keys, output, screen: vt100::Parser::new(ROWS, COLUMNS, 0), _terminal: pair.master };
         let mut end = designer.frame_end();
         while !designer.screen.screen().contents().contains("Max pods") {
             end = designer.frame_end();
