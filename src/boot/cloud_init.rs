@@ -130,16 +130,21 @@ impl Reader<'_> {
                 let remedy = if start.starts_with("#!") { None } else { Some(Remedy::Prepend("#!/bin/bash\n".into())) };
                 self.observations.push(Observation { remedy, ..Fault::NoShebang.seen(message).on(line, "") });
             }
+            _ if is_al2 && kind.starts_with("text/x-shellscript-") => self.doubts.push(Doubt::not_followed(
+                line,
+                format!("whether AL2's cloud-init runs a {kind} part is not modelled"),
+            )),
             _ if kind.starts_with(SCRIPT) => {
                 let name = filename.map_or_else(|| format!("part-{:03}", self.parts_seen), String::from);
                 self.scripts.insert(name, file);
             }
             "text/cloud-boothook" => {
-                let skipped = usize::from(start.starts_with("#cloud-boothook"));
-                let content = file.content.split_inclusive('\n').skip(skipped).collect();
+                let is_skipped = |line: &&str| line.trim().is_empty() || line.starts_with("#cloud-boothook");
+                let skipped = file.content.lines().take_while(is_skipped).count();
+                let content = file.content.split_inclusive('\n').skip(skipped).collect::<String>().trim_start().into();
                 self.boothooks.push(File {
                     content,
-                    lines: (skipped..file.lines.len().max(2)).map(|index| file.line(index)).collect(),
+                    lines: (skipped..file.lines.len().max(skipped + 1)).map(|index| file.line(index)).collect(),
                     ..file
                 });
             }
@@ -180,6 +185,9 @@ impl Reader<'_> {
                     let earlier = self.config.get(key).filter(|_| appends).map_or(&[][..], Tree::items);
                     *self.config.entry([key]) = Tree::new(Value::List([earlier, list.items()].concat()), list.line);
                 }
+            }
+            Err(error) if error.is_past_limit() => {
+                self.doubts.push(Doubt::not_followed(file.line(0), format!("the YAML is not read: {}", error.cause)))
             }
             Err(error) if opaque::contains(&file.content) => {
                 self.doubts.push(Doubt::about(&file.content, file.line(error.line.saturating_sub(1))))

@@ -4,9 +4,11 @@ use indexmap::IndexMap;
 
 use super::launch::Word;
 use super::node::Doubt;
-use super::shell::{Files, Record};
+use super::shell::{File, Files, Record, watched_in};
+use crate::model::opaque;
 
-const DROP_INS: &str = "/etc/systemd/system/kubelet.service.d";
+/// The unit, and the file that AL2's bootstrap copies over it.
+const UNITS: [&str; 2] = ["/etc/systemd/system/kubelet.service", "/etc/eks/containerd/kubelet-containerd.service"];
 
 /// Splits at white space, respecting and removing quotes. None if a quote is left open.
 pub fn split(text: &str) -> Option<Vec<String>> {
@@ -47,54 +49,87 @@ pub fn arguments(value: &Word, records: &[Record]) -> Result<Vec<Word>, Doubt> {
     Ok(words.into_iter().map(credit).collect())
 }
 
-/// The variables that the kubelet's drop-ins set.
-pub fn environment(files: &Files) -> Result<IndexMap<String, Word>, Doubt> {
-    if let Some(unit) = files.get("/etc/systemd/system/kubelet.service") {
-        return Err(Doubt::not_followed(unit.line(0), "the script replaces the kubelet's service"));
-    }
-    let mut variables = IndexMap::new();
-    for (_, file) in files.under(DROP_INS).filter(|(path, _)| path.ends_with(".conf")) {
-        if file.is_unknown() {
-            return Err(Doubt::about(&file.content, file.line(0)));
-        }
-        let mut lines = file.numbered_lines();
-        while let Some((first, line)) = lines.next() {
-            let mut text = first.to_string();
-            while let Some((next, _)) = text.ends_with('\\').then(|| lines.next()).flatten() {
-                text = format!("{} {next}", &text[..text.len() - 1]);
-            }
-            match text.split_once('=').map(|(key, value)| (key.trim(), value)) {
-                Some(("ExecStart", _)) => {
-                    return Err(Doubt::not_followed(line, "a drop-in replaces the kubelet's command"));
-                }
-                Some(("EnvironmentFile", path)) => {
-                    let file = files.get(path.trim().trim_start_matches('-'));
-                    variables.extend(file.into_iter().flat_map(|file| environment_file(file)));
-                }
-                Some(("Environment", value)) => {
-                    // Older systemd reads a quote that ends mid-word differently.
-                    let inner = value.trim().strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-                    let assignments = split(value).filter(|_| !inner.is_some_and(|inner| inner.contains('\'')));
-                    let broken = || {
-                        Doubt::not_followed(
-                            line,
-                            "a quote or line break in the kubelet's flags breaks its systemd unit",
-                        )
-                    };
-                    for (name, text) in
-                        assignments.ok_or_else(broken)?.iter().filter_map(|assignment| assignment.split_once('='))
-                    {
-                        variables.insert(name.into(), Word { text: text.into(), line });
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-    Ok(variables)
+/// What drop-ins change in the kubelet's service.
+#[derive(Default)]
+pub struct Unit {
+    pub variables: IndexMap<String, Word>,
+    /// Those of the variables that come from a file. They beat the others, whatever the order.
+    pub from_files: IndexMap<String, Word>,
+    /// The command that replaces the AMI's.
+    pub command: Option<Word>,
 }
 
-pub fn environment_file(file: &super::shell::File) -> IndexMap<String, Word> {
+impl Unit {
+    pub fn read(files: &Files, folder: &str) -> Result<Self, Doubt> {
+        if let Some(unit) = UNITS.iter().find_map(|path| files.get(path)) {
+            return Err(Doubt::not_followed(unit.line(0), "the script replaces the kubelet's service"));
+        }
+        let mut unit = Self::default();
+        for (_, file) in files.under(folder).filter(|(path, _)| path.ends_with(".conf")) {
+            let (mut lines, mut is_service) = (file.numbered_lines(), false);
+            while let Some((first, line)) = lines.next() {
+                let mut text = first.trim_start().to_string();
+                while let Some((next, _)) = text.ends_with('\\').then(|| lines.next()).flatten() {
+                    text = format!("{} {next}", &text[..text.len() - 1]);
+                }
+                match text.split_once('=') {
+                    _ if text.starts_with('[') => is_service = text.trim_end() == "[Service]",
+                    _ if opaque::is_whole(text.trim_end()) => return Err(Doubt::about(&text, line)),
+                    Some((key, value)) if is_service => unit.set(key.trim(), value.trim(), line, files)?,
+                    _ => {}
+                }
+            }
+        }
+        unit.variables.extend(unit.from_files.clone());
+        Ok(unit)
+    }
+
+    fn set(&mut self, key: &str, value: &str, line: Option<usize>, files: &Files) -> Result<(), Doubt> {
+        match key {
+            "ExecStart" if value.is_empty() || self.command.as_ref().is_some_and(|command| command.text.is_empty()) => {
+                self.command = Some(Word { text: value.into(), line })
+            }
+            "ExecStart" => return Err(Doubt::not_followed(line, "a drop-in gives the kubelet a second command")),
+            "ExecStartPre" if !is_harmless(value) => {
+                return Err(Doubt::not_followed(
+                    line,
+                    "a drop-in runs a command before the kubelet, which may change anything",
+                ));
+            }
+            "EnvironmentFile" => {
+                if let Some(file) = files.get(value.trim_start_matches('-')) {
+                    if file.is_unknown() {
+                        return Err(Doubt::about(&file.content, line));
+                    }
+                    self.from_files.extend(environment_file(file));
+                }
+            }
+            "Environment" if value.is_empty() => self.variables.clear(),
+            "Environment" => {
+                // Older systemd reads a quote that ends mid-word differently.
+                let inner = value.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+                let assignments = split(value).filter(|_| !inner.is_some_and(|inner| inner.contains('\'')));
+                let broken = || {
+                    Doubt::not_followed(line, "a quote or line break in the kubelet's flags breaks its systemd unit")
+                };
+                for (name, text) in assignments.ok_or_else(broken)?.iter().filter_map(|it| it.split_once('=')) {
+                    self.variables.insert(name.into(), Word { text: text.into(), line });
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A system tool that is no shell, and names no file of the kubelet's.
+fn is_harmless(command: &str) -> bool {
+    let program = command.trim_start_matches(['-', '+']).split(' ').next().unwrap_or_default();
+    let is_tool = ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/"].iter().any(|folder| program.starts_with(folder));
+    command.is_empty() || is_tool && !program.ends_with("sh") && watched_in(command).is_none()
+}
+
+pub fn environment_file(file: &File) -> IndexMap<String, Word> {
     let variable = |(text, line): (&str, Option<usize>)| {
         let (name, value) = text.trim().split_once('=')?;
         let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));

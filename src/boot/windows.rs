@@ -25,6 +25,7 @@ const PARAMETERS: [&str; 10] = [
     "ContainerRuntime",
     "Endpoint",
 ];
+const WRITERS: [&str; 5] = ["set-content", "add-content", "out-file", ">", ">>"];
 const CIDR_VARIABLE: &str = "service_ipv4_cidr";
 
 #[derive(Default)]
@@ -56,6 +57,12 @@ pub fn boot(scene: &Scene) -> World {
         session.first_line = scene.lines.line_at(block.start);
         match powershell::parse(&scene.text[block.clone()]) {
             Ok(statements) => session.run(&statements),
+            Err(error) if error.is_past_limit() => {
+                return World::default().ending(Outcome::Unknown(Doubt::not_followed(
+                    Some(session.first_line),
+                    format!("the script is not read: {}", error.cause),
+                )));
+            }
             Err(error) => {
                 let message = format!(
                     "PowerShell runs none of a script that does not parse: {}. Correct that line.",
@@ -78,6 +85,9 @@ pub fn boot(scene: &Scene) -> World {
             session.calls.into_iter().map(|call| Outcome::Launches(Box::new(launch(call, scene)))).collect();
         return world;
     }
+    session.doubts.extend(
+        unfollowed_call(scene, &blocks).filter(|_| session.stop.is_none()).map(|doubt| (Topic::Everything, doubt)),
+    );
     let other = super::platform_of(scene.text).filter(|platform| *platform != Platform::Windows);
     match (session.doubts.into_iter().next(), session.stop, other) {
         (Some((_, doubt)), ..) => world.ending(Outcome::Unknown(doubt)),
@@ -98,6 +108,21 @@ pub fn boot(scene: &Scene) -> World {
             world.stopped_by(Fault::BootstrapMissing.seen("Nothing calls Start-EKSBootstrap.ps1, so the kubelet never starts. Turn on enable_bootstrap_user_data, or call it yourself."))
         }
     }
+}
+
+/// The script is named where it may run, though we saw no call: in another process, a batch block or a task list.
+fn unfollowed_call(scene: &Scene, blocks: &[std::ops::Range<usize>]) -> Option<Doubt> {
+    let text = scene.text.to_ascii_lowercase();
+    let starts_process =
+        ["powershell.exe", "powershell -", "pwsh", "start-process", "invoke-command", "scheduledtask", "schtasks"]
+            .iter()
+            .any(|mark| text.contains(mark));
+    let is_other_format = text.contains("<script>") || text.contains("executescript");
+    let at = text.find("start-eksbootstrap").filter(|_| is_other_format || starts_process && !blocks.is_empty())?;
+    Some(Doubt::not_followed(
+        Some(scene.lines.line_at(at)),
+        "Start-EKSBootstrap.ps1 may be called in a way that is not followed",
+    ))
 }
 
 fn variable_of(item: &Item) -> Option<&str> {
@@ -124,6 +149,17 @@ impl Session {
             let name = at.checked_sub(1).and_then(|before| variable_of(&items[before]));
             return name
                 .map_or((), |name| self.assign(name, items[at] == Item::Operator("+="), &items[at + 1..], line));
+        }
+        let is_writer = |item: &Item| item.bare().is_some_and(|word| WRITERS.contains(&word.to_lowercase().as_str()));
+        let is_kubelets = |item: &Item| {
+            let path = self.value(item, line).to_lowercase();
+            path.ends_with("start-eksbootstrap.ps1") || path.ends_with("kubelet-config.json")
+        };
+        if items.iter().skip_while(|item| !is_writer(item)).any(is_kubelets) {
+            self.doubts.push((
+                Topic::Everything,
+                Doubt::not_followed(Some(line), "the script rewrites a file that sets the kubelet up"),
+            ));
         }
         match (keyword.as_str(), items) {
             ("exit" | "return" | "throw", _) => match self.undecided {
@@ -189,7 +225,7 @@ impl Session {
 
     fn assign(&mut self, name: &str, appends: bool, items: &[Item], line: usize) {
         match items {
-            [Item::Operator("&"), ..] => return self.statement(items, line),
+            [Item::Operator("&"), ..] => self.statement(items, line),
             [at, Item::Block(entries)] if at.bare() == Some("@") => {
                 let entry = |entry: &Statement| {
                     Some((self.value(entry.items.first()?, line), self.expression(entry.items.get(2..)?, line)))
@@ -233,6 +269,11 @@ impl Session {
             [item] if item.bare().is_none_or(|word| word.parse::<f64>().is_ok()) => Some(self.value(item, line)),
             _ => None,
         };
+        if let [command, folder, name] = items
+            && command.bare().is_some_and(|word| word.eq_ignore_ascii_case("join-path"))
+        {
+            return format!("{}\\{}", self.value(folder, line), self.value(name, line));
+        }
         let joined: Option<String> = items.split(|item| item.bare() == Some("+")).map(term).collect();
         joined
             .unwrap_or_else(|| opaque::unknown(Some(line), items.first().and_then(Item::bare).unwrap_or("expression")))
@@ -282,8 +323,7 @@ impl Session {
         let mut call =
             Call { line, machine_cidr: self.machine_cidr.clone(), doubts: self.doubts.clone(), ..Call::default() };
         call.doubts.extend(
-            self.undecided
-                .map(|block| (Topic::Everything, Doubt::about(&opaque::unknown(Some(block), "condition"), None))),
+            self.undecided.map(|block| (Topic::Starts, Doubt::about(&opaque::unknown(Some(block), "condition"), None))),
         );
         for (name, value) in self.arguments(items, line) {
             let by_prefix = |known: &&str| !name.is_empty() && known.to_lowercase().starts_with(&name.to_lowercase());
@@ -394,11 +434,17 @@ fn launch(call: Call, scene: &Scene) -> Launch {
         let quoted =
             Doubt::not_followed(flags.line, "a node with double quotes in -KubeletExtraArgs was reported not to join");
         launch.doubts.extend(
-            flags
-                .text
-                .contains('"')
+            (launch.arguments.is_empty() && flags.text.contains('"') || has_inner_quote(&flags.text))
                 .then_some((if launch.arguments.is_empty() { Topic::Everything } else { Topic::Starts }, quoted)),
         );
     }
     launch
+}
+
+/// A quote inside a flag's value, as in `--node-labels=a="b"`. Karpenter quotes whole values, and its nodes join.
+fn has_inner_quote(flags: &str) -> bool {
+    flags
+        .split_whitespace()
+        .filter_map(|flag| flag.split_once('"'))
+        .any(|(before, _)| before.starts_with('-') && before.matches('=').count() > 1)
 }

@@ -32,3 +32,8 @@ pub const OPTIONS: [(&str, &str); 19] = [
 pub fn reads_variable(name: &str) -> bool {
     OPTIONS.iter().any(|(_, variable)| *variable == name)
 }
+
+/// Whether the AMI's `setup-local-disks` takes this word. With an empty one it is not run.
+pub fn is_disk_strategy(word: &str) -> bool {
+    ["", "raid0", "raid10", "mount", "none"].contains(&word) || crate::model::opaque::contains(word)
+}

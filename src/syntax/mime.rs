@@ -1,6 +1,9 @@
 //! A MIME scanner that keeps what a strict reader would refuse, since the readers on a node disagree.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 #[derive(Clone, Debug)]
 pub struct Entity {
@@ -58,6 +61,16 @@ impl Entity {
     pub fn content_type(&self) -> String {
         let header = self.header("content-type").unwrap_or("text/plain");
         header.split(';').next().unwrap_or(header).trim().to_ascii_lowercase()
+    }
+
+    /// Whether Go's reader takes the Content-Type, where a value with punctuation needs quotes.
+    pub fn has_strict_type(&self) -> bool {
+        static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
+            let token = r#"[^\s()<>@,;:\\"/\[\]?=]+"#;
+            Regex::new(&format!(r#"^({token}(/{token})?(\s*;\s*{token}\s*=\s*({token}|"([^"\\]|\\.)*"))*\s*;?)?$"#))
+                .expect("a fixed pattern")
+        });
+        self.header("content-type").is_none_or(|header| GRAMMAR.is_match(header))
     }
 
     pub fn parameter(&self, header: &str, name: &str) -> Option<&str> {

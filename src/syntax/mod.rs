@@ -17,6 +17,11 @@ pub struct SyntaxError {
 }
 
 impl SyntaxError {
+    /// Whether we gave up on text that may well be valid.
+    pub fn is_past_limit(&self) -> bool {
+        self.cause.contains("limit")
+    }
+
     fn new(line: usize, cause: impl ToString) -> Self {
         Self { line, cause: cause.to_string() }
     }

@@ -24,7 +24,7 @@ pub fn parse(source: &str) -> Parsed {
     match parse_whole(source) {
         Ok(program) => Parsed::Whole(program),
         Err(error) if source.contains("$(case") || source.contains("select ") => Parsed::Unreadable(error),
-        Err(error) => Parsed::Broken(runnable_start(source, error.line), error),
+        Err(error) => Parsed::Broken(with_document_ended(source).or_else(|| runnable_start(source, error.line)), error),
     }
 }
 
@@ -55,6 +55,12 @@ fn parse_whole(source: &str) -> Result<Program, SyntaxError> {
         ParseError::ParsingNear(position) => SyntaxError::new(position.line.min(last_line), "a word is out of place"),
         _ => SyntaxError::new(last_line, "it ends inside an unfinished command"),
     })
+}
+
+/// Bash lets a here-document with no end take the rest of the script, and still runs its command.
+fn with_document_ended(source: &str) -> Option<Program> {
+    let Err(TokenizerError::UnterminatedHereDocuments(tag, _)) = tokens(&format!("{source}\n")) else { return None };
+    parse_whole(&format!("{}\n{}\n", source.trim_end_matches('\n'), tag.replace(['\'', '"', '\\'], ""))).ok()
 }
 
 /// The longest run of whole commands before the error.

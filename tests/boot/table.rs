@@ -23,7 +23,10 @@ const SHORTHAND: [(&str, &str); 12] = [
     ("@NODE", "--B\nContent-Type: application/node.eks.aws\n"),
     ("@CLUSTER", "@SPEC\n  cluster: {name: a, apiServerEndpoint: b, certificateAuthority: YQ==, cidr: 172.20.0.0/16}"),
     ("@SPEC", "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:"),
-    ("@KUBERNETES", "[settings.kubernetes]\ncluster-name = \"a\"\napi-server = \"https://a.example\"\ncluster-certificate = \"YQ==\""),
+    (
+        "@KUBERNETES",
+        "[settings.kubernetes]\ncluster-name = \"a\"\napi-server = \"https://a.example\"\ncluster-certificate = \"YQ==\"",
+    ),
     ("@START", "& \"$env:ProgramFiles\\Amazon\\EKS\\Start-EKSBootstrap.ps1\" -EKSClusterName demo"),
     ("@CR", "\r"),
 ];
@@ -45,7 +48,8 @@ pub fn shown(value: &Json) -> String {
 }
 
 pub fn explain(ami_type: &str, user_data: &str) -> Json {
-    let arguments: Vec<&str> = ["user-data", "--ami-type", ami_type].into_iter().chain(SURROUNDINGS.split(' ')).collect();
+    let arguments: Vec<&str> =
+        ["user-data", "--ami-type", ami_type].into_iter().chain(SURROUNDINGS.split(' ')).collect();
     Sandbox::new().write("user-data", user_data).explain(&arguments)
 }
 

@@ -1,35 +1,25 @@
-//! What `bootstrap.sh` does in each phase, and what a call of it gets wrong.
+//! What `bootstrap.sh` does in each phase.
 
 use std::cell::RefCell;
 
 use serde_json::{Value as Json, json};
 
-use super::stand_in::{self, PHASE, Verdict};
+use super::call::Call;
+use super::stand_in::{self, Verdict};
+use crate::boot::kubelet;
 use crate::boot::launch::{AMI_CPU, AMI_MEMORY, AMI_PODS, Topic};
 use crate::boot::node::{Doubt, Step};
-use crate::boot::shell::{Event, Flow, Image, Probe, Record, SUCCESS, Status, Stop, Walker};
-use crate::boot::{kubelet, scene::Scene};
-use crate::facts::bootstrap::{self, KUBELET_CONFIG, OPTIONS, SCRIPT, SERVICE_CIDR_OPTION_SINCE};
+use crate::boot::shell::{Event, Flow, Image, PHASE, PODS_TABLE, Probe, SUCCESS, Status, Stop, Walker};
+use crate::facts::bootstrap::{KUBELET_CONFIG, SCRIPT, SERVICE_CIDR_OPTION_SINCE, is_disk_strategy};
 use crate::facts::{pods, schema};
-use crate::model::observation::{Fault, Observation, Remedy, Severity};
-use crate::model::{net, opaque, words};
+use crate::model::observation::{Fault, Severity};
+use crate::model::{net, opaque};
 
 #[derive(Default)]
 pub struct Bootstrap {
     call: RefCell<Call>,
-}
-
-#[derive(Default)]
-struct Call {
-    line: Option<usize>,
-    /// The values that reached the script, through its environment or its options.
-    given: Vec<Record>,
-    /// The user's variables that did not, and whether an `export` would do.
-    stranded: Vec<(Record, bool)>,
-    records_before: usize,
-    /// Where `--service-ipv4-cidr` stands, if the release does not read it.
-    unread_cidr: Option<usize>,
-    has_cidr_option: bool,
+    /// Line numbers that `grep -n` gave. They are the stand-in's, so an edit by one lands where it was aimed.
+    found_lines: RefCell<Vec<usize>>,
 }
 
 impl Image for Bootstrap {
@@ -47,10 +37,18 @@ impl Image for Bootstrap {
         }
     }
 
+    fn searched(&self, pattern: &str, lines: &[usize]) -> bool {
+        let probe = Probe::Pattern { written: pattern.into(), matched: !lines.is_empty() };
+        let is_sure = !matches!(stand_in::judge(&probe), Verdict::Unsure);
+        self.found_lines.borrow_mut().extend(lines.iter().filter(|_| is_sure));
+        is_sure
+    }
+
     fn patched(&self, walker: &mut Walker, probes: &[Probe]) {
         for probe in probes {
             let written = match probe {
                 Probe::Pattern { written, .. } => written.clone(),
+                Probe::Line(number) if self.found_lines.borrow().contains(number) => continue,
                 Probe::Line(number) => format!("line {number}"),
             };
             match stand_in::judge(probe) {
@@ -70,86 +68,7 @@ impl Image for Bootstrap {
     }
 }
 
-impl Call {
-    fn of(walker: &mut Walker, arguments: &[String]) -> Self {
-        let mut call = Self { line: walker.line, records_before: walker.records.len(), ..Self::default() };
-        for (_, name) in OPTIONS {
-            let Some(record) = walker.records.iter().rfind(|record| record.name == name && !record.value.is_empty())
-            else {
-                continue;
-            };
-            let is_here = walker.variable(name) == Some(&record.value);
-            let is_passed = arguments.iter().any(|argument| argument.contains(&record.value));
-            let mut written = walker
-                .files()
-                .paths()
-                .filter_map(|path| walker.files().get(path))
-                .flat_map(|file| file.numbered_lines());
-            if is_here && walker.is_exported(name) {
-                call.given.push(record.clone());
-            } else if !is_passed && !written.any(|(text, line)| line.is_some() && text.contains(&record.value)) {
-                call.stranded.push((record.clone(), is_here));
-            }
-        }
-        call.read_arguments(walker, arguments);
-        call
-    }
-
-    fn read_arguments(&mut self, walker: &mut Walker, arguments: &[String]) {
-        let (mut words, mut has_name) = (arguments.iter(), false);
-        while let Some(word) = words.next() {
-            let line_of = |word: &str| {
-                walker
-                    .records
-                    .iter()
-                    .rfind(|record| record.name.is_empty() && record.value == word)
-                    .map(|record| record.line)
-            };
-            let line = line_of(word).or(self.line);
-            match OPTIONS.iter().find(|(option, _)| option == word) {
-                Some((option, name)) => {
-                    let Some(value) = words.next() else { return };
-                    self.has_cidr_option |= *option == "--service-ipv4-cidr";
-                    if stand_in::reads_option(option, walker.scene.around) {
-                        self.given.extend(line_of(value).map(|line| Record {
-                            name: name.to_string(),
-                            value: value.clone(),
-                            line,
-                        }));
-                    } else {
-                        self.unread_cidr = line;
-                    }
-                }
-                None if word.starts_with('-') => walker.observe(ignored_option(word, has_name).on(line, word)),
-                None if has_name && opaque::is_whole(word) => walker.doubt(Topic::Everything, Doubt::about(word, line)),
-                None => has_name = true,
-            }
-        }
-    }
-}
-
-fn ignored_option(word: &str, has_name: bool) -> Observation {
-    let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-    let known = words::closest(name, OPTIONS.map(|(option, _)| option));
-    let effect = if has_name { "is dropped" } else { "is taken for the cluster's name" };
-    let start = format!("`{}` {effect}", words::excerpt(word));
-    match known {
-        Some(known) if known == name && value.is_some() => {
-            let message = format!(
-                "{start}, because bootstrap.sh does not read the form --option=value. Put a space after `{name}`."
-            );
-            Fault::ArgumentIgnored.seen(message).replacing(&format!("{name}="), Some(format!("{name} ")))
-        }
-        _ if crate::facts::kubelet::flag(name.trim_start_matches('-')).is_some() => Fault::ArgumentIgnored.seen(
-            format!("{start}, because it is a flag of the kubelet. Put it inside the quotes of --kubelet-extra-args."),
-        ),
-        _ => Fault::ArgumentIgnored
-            .seen(format!("{start}, because bootstrap.sh has no such option.{}", words::did_you_mean(known)))
-            .replacing(name, known),
-    }
-}
-
-fn value(walker: &Walker, name: &str) -> String {
+pub fn value(walker: &Walker, name: &str) -> String {
     walker.variable(name).unwrap_or_default().into()
 }
 
@@ -163,14 +82,11 @@ impl Bootstrap {
                 set_config(walker, walker.variable_line("DNS_CLUSTER_IP"), json!({"clusterDNS": addresses}))?;
             }
             "table" => {
-                let edited = walker
-                    .files()
-                    .get("/etc/eks/eni-max-pods.txt")
-                    .map(|table| opaque::unknown(table.line(0), "eni-max-pods.txt"));
-                walker.print(edited.as_deref().unwrap_or(AMI_PODS));
+                let pods = pods_in_table(walker);
+                walker.print(&pods);
             }
             "config" => config(walker)?,
-            _ => self.report(walker),
+            _ => self.call.borrow().report(walker),
         }
         Ok(())
     }
@@ -190,7 +106,17 @@ impl Bootstrap {
         }
         let family = if opaque::contains(&family) { String::new() } else { family.to_lowercase() };
         let is_docker_allowed = walker.scene.around.assumed_version().0 < 24 && runtime == "dockerd";
+        let (disks, is_described) = (value(walker, "LOCAL_DISKS"), authority.is_empty() || endpoint.is_empty());
         let refusals = [
+            ("LOCAL_DISKS", !is_disk_strategy(&disks), format!("`{disks}` is none of raid0, raid10, mount and none")),
+            (
+                "ENABLE_LOCAL_OUTPOST",
+                value(walker, "ENABLE_LOCAL_OUTPOST") == "true"
+                    && value(walker, "CLUSTER_ID").is_empty()
+                    && !is_described,
+                "a local outpost is given no --cluster-id".into(),
+            ),
+            ("CLUSTER_NAME", name.contains(','), format!("it takes `{name}` for the cluster's name")),
             (
                 "CONTAINER_RUNTIME",
                 runtime != "containerd" && !is_docker_allowed && !opaque::contains(&runtime),
@@ -217,7 +143,7 @@ impl Bootstrap {
             return walker.fail(walker.variable_line(variable).or(self.call.borrow().line), why);
         }
         let mut family = if ipv6_cidr.is_empty() { family } else { "ipv6".into() };
-        if authority.is_empty() || endpoint.is_empty() {
+        if is_described {
             let cidr = walker
                 .scene
                 .around
@@ -305,57 +231,17 @@ impl Bootstrap {
         }
         Ok(())
     }
-
-    /// Tells of each value of the user's that did not survive to the end of the script.
-    fn report(&self, walker: &mut Walker) {
-        let call = self.call.borrow();
-        let inside =
-            walker.records.iter().skip(call.records_before).filter(|record| bootstrap::reads_variable(&record.name));
-        let mut observations = Vec::new();
-        for Record { name, value: given, line } in
-            call.given.iter().chain(inside).filter(|record| walker.scene.is_users(Some(record.line), &record.value))
-        {
-            let last = value(walker, name);
-            if !last.to_lowercase().contains(&given.trim().to_lowercase())
-                && !opaque::has_unknown(&last)
-                && name != "IP_FAMILY"
-            {
-                let winner = walker.scene.who(walker.variable_line(name), &last);
-                let message = format!(
-                    "{name}=`{}` loses to the value that {winner} passes to bootstrap.sh later. Put kubelet flags in one place, such as [kubelet] args.",
-                    words::excerpt(given)
-                );
-                observations.push(Fault::Overridden.seen(message).on(Some(*line), given));
-            }
-        }
-        observations.extend(
-            call.stranded
-                .iter()
-                .filter_map(|(record, is_here)| stranded(record, *is_here, &value(walker, &record.name), walker.scene)),
-        );
-        observations.into_iter().for_each(|observation| walker.observe(observation));
-    }
 }
 
-fn stranded(Record { name, value, line }: &Record, is_here: bool, last: &str, scene: &Scene) -> Option<Observation> {
-    let (why, remedy) = match is_here {
-        true => (
-            "it is not exported. Write `export` before it",
-            Remedy::Replace { from: format!("{name}="), to: format!("export {name}=") },
-        ),
-        false => (
-            "each MIME part, and sudo, starts a process of its own. Use [user_data.env]",
-            Remedy::MoveToEnv { name: name.clone(), value: value.clone() },
-        ),
-    };
-    let observation = Fault::NotExported
-        .seen(format!("{name}=`{}` never reaches bootstrap.sh, because {why}.", words::excerpt(value)));
-    let observation = observation.on(Some(*line), name).mended_by(remedy).at_most(if last == value {
-        Severity::Note
-    } else {
-        Severity::Error
-    });
-    scene.is_users(Some(*line), name).then_some(observation)
+fn pods_in_table(walker: &Walker) -> String {
+    let Some(table) = walker.files().get(PODS_TABLE) else { return AMI_PODS.into() };
+    // Only an edit of the AMI's own row is followed: after an append, the script reads two rows.
+    let row =
+        walker.scene.instance_name().and_then(|name| table.content.strip_prefix(name)?.trim().parse::<u32>().ok());
+    let is_appended =
+        |line: usize| walker.scene.line(line).contains(">>") || walker.scene.line(line).contains("tee -a");
+    row.filter(|_| !table.line(0).is_some_and(is_appended))
+        .map_or_else(|| opaque::unknown(table.line(0), "eni-max-pods.txt"), |pods| pods.to_string())
 }
 
 fn config(walker: &mut Walker) -> Result<(), Stop> {

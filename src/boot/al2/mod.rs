@@ -1,6 +1,7 @@
 //! AL2: cloud-init runs scripts, and one of them calls `bootstrap.sh`.
 
 mod bootstrap;
+mod call;
 mod stand_in;
 
 use serde_json::json;
@@ -8,7 +9,7 @@ use serde_json::json;
 use super::launch::{Launch, Outcome, Topic, World};
 use super::node::{Doubt, Step};
 use super::scene::Scene;
-use super::shell::{Event, File, Files, Machine, Oracle, Record, Start, Walker};
+use super::shell::{Event, File, Files, LOADED_DROP_INS, Machine, Oracle, Record, Start, Walker};
 use super::{cloud_init, kubelet, systemd};
 use crate::facts::bootstrap::{KUBELET_CONFIG, SCRIPT};
 use crate::model::observation::{Fault, Observation};
@@ -84,7 +85,11 @@ fn late_edit(start: &Start, files: &Files) -> Option<Observation> {
 
 fn launch(start: &Start, machine: &Machine, records: &[Record], scene: &Scene) -> Outcome {
     let arguments = || -> Result<_, Doubt> {
-        let variables = systemd::environment(&start.files)?;
+        let unit = systemd::Unit::read(&start.files, LOADED_DROP_INS)?;
+        if let Some(command) = unit.command {
+            return Err(Doubt::not_followed(command.line, "a drop-in replaces the kubelet's command"));
+        }
+        let variables = unit.variables;
         let values = ["KUBELET_ARGS", "KUBELET_EXTRA_ARGS"].into_iter().filter_map(|name| variables.get(name));
         Ok(values.map(|value| systemd::arguments(value, records)).collect::<Result<Vec<_>, _>>()?.concat())
     };

@@ -1,11 +1,8 @@
 //! A stand-in for `bootstrap.sh`: the lines that people's patches aim at, in their real order, between our phases.
 
 use crate::boot::scene::Surroundings;
-use crate::boot::shell::Probe;
+use crate::boot::shell::{PHASE, Probe};
 use crate::facts::bootstrap::{OPTIONS, SERVICE_CIDR_OPTION_SINCE};
-
-/// The command that runs one of our phases.
-pub const PHASE: &str = "@phase";
 
 /// Each has one line of the form `NAME="${NAME:-default}"`, in this order.
 const DEFAULTS: [(&str, &str); 16] = [
@@ -49,13 +46,13 @@ pub fn script(around: &Surroundings) -> String {
     let runtime = if around.assumed_version().0 >= 24 { "containerd" } else { "dockerd" };
     format!(
         "#!/usr/bin/env bash\n\nset -o pipefail\nset -o nounset\nset -o errexit\n\nIFS=$'\\n\\t'\nPOSITIONAL=()\n\
-         while [[ $# -gt 0 ]]; do\n  case $1 in\n{options}    *) POSITIONAL+=(\"$1\"); shift ;;\n  esac\ndone\n\
+         while [[ $# -gt 0 ]]; do\n  case $1 in\n    -h | --help) exit 1 ;;\n{options}    *) POSITIONAL+=(\"$1\"); shift ;;\n  esac\ndone\n\
          set +u\nset -- \"${{POSITIONAL[@]}}\"\nCLUSTER_NAME=\"$1\"\nset -u\nDEFAULT_CONTAINER_RUNTIME={runtime}\n{defaults}\
          {PHASE} cluster\n{PHASE} dns\nKUBELET_CONFIG=/etc/kubernetes/kubelet/kubelet-config.json\n{PHASE} write-dns\n\
-         MAX_PODS=$({PHASE} table)\n{PHASE} config\nKUBELET_ARGS=\"--node-ip=‹node-ip› --v=2\"\n\
-         cat << EOF > /etc/systemd/system/kubelet.service.d/10-kubelet-args.conf\nEnvironment='KUBELET_ARGS=$KUBELET_ARGS'\nEOF\n\
-         \x20 cat << EOF > /etc/systemd/system/kubelet.service.d/30-kubelet-extra-args.conf\n\
-         Environment='KUBELET_EXTRA_ARGS=$KUBELET_EXTRA_ARGS'\nEOF\n\
+         set +o pipefail\nMAX_PODS=$({PHASE} table)\nset -o pipefail\n{PHASE} config\nKUBELET_ARGS=\"--node-ip=‹node-ip› --v=2\"\n\
+         cat << EOF > /etc/systemd/system/kubelet.service.d/10-kubelet-args.conf\n[Service]\nEnvironment='KUBELET_ARGS=$KUBELET_ARGS'\nEOF\n\
+         if [[ $KUBELET_EXTRA_ARGS ]]; then\n  cat << EOF > /etc/systemd/system/kubelet.service.d/30-kubelet-extra-args.conf\n[Service]\n\
+         Environment='KUBELET_EXTRA_ARGS=$KUBELET_EXTRA_ARGS'\nEOF\nfi\n\
          {PHASE} report\nsystemctl daemon-reload\nsystemctl enable kubelet\nsystemctl start kubelet\n"
     )
 }
@@ -70,7 +67,7 @@ pub enum Verdict {
 
 pub fn judge(probe: &Probe) -> Verdict {
     let (written, matched) = match probe {
-        Probe::Line(..=5) => return Verdict::Faithful,
+        Probe::Line(..=6) => return Verdict::Faithful,
         Probe::Line(_) => return Verdict::Unsure,
         Probe::Pattern { written, matched } => (written.replace('\\', ""), *matched),
     };
@@ -95,7 +92,11 @@ pub fn judge(probe: &Probe) -> Verdict {
     };
     let is_default =
         |name: &str| written.starts_with(&format!("^{name}")) && DEFAULTS.iter().any(|(known, _)| *known == name);
-    let is_landmark = names().next().is_some()
+    // The real script mentions each variable on further lines, and assigns these from DescribeCluster too.
+    let is_described =
+        |name: &str| ["SERVICE_", "IP_FAMILY", "B64_", "APISERVER_"].iter().any(|start| name.starts_with(start));
+    let is_narrow = written.starts_with('^') || written.contains("$2") || written.contains(":-");
+    let is_landmark = names().any(|name| is_narrow || written.contains(&format!("{name}=")) && !is_described(name))
         || ["set -", "^#!", "^IFS", "^systemctl", "systemctl start", "systemctl enable kubelet"]
             .iter()
             .any(|mark| written.contains(mark));

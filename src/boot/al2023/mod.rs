@@ -1,5 +1,6 @@
 //! AL2023: nodeadm writes the kubelet's files, scripts run, and then the kubelet starts.
 
+mod command_line;
 mod expression;
 mod node_config;
 
@@ -11,18 +12,18 @@ use super::launch::{AMI_CPU, AMI_MEMORY, AMI_PODS, Launch, Outcome, Topic, Word,
 use super::node::{Doubt, Step};
 use super::scene::Scene;
 use super::shell::{Event, FAILURE, File, Files, Flow, Image, Machine, Oracle, Probe, Record, SUCCESS, Walker};
-use super::{cloud_init, kubelet, systemd};
+use super::{cloud_init, kubelet};
 use crate::facts::bootstrap::SCRIPT;
 use crate::model::observation::{Fault, Observation, Severity};
 use crate::model::tree::Tree;
 use crate::model::{net, opaque};
+use command_line::{ARGUMENTS, ENVIRONMENT, arguments, cut_flags, flags};
 use node_config::{Configs, Failure, Merged};
 
 const MAIN_CONFIG: &str = "/etc/kubernetes/kubelet/config.json";
 const DROP_IN_FOLDER: &str = "/etc/kubernetes/kubelet/config.json.d";
 const OWN_DROP_IN: &str = "/etc/kubernetes/kubelet/config.json.d/40-nodeadm.conf";
-const ENVIRONMENT: &str = "/etc/eks/kubelet/environment";
-const ARGUMENTS: &str = "NODEADM_KUBELET_ARGS";
+
 const NODE_CONFIG_FOLDER: &str = "/etc/eks/nodeadm.d";
 const NODE_CONFIG_FOLDER_SINCE: u32 = 20251023;
 const QUOTED_FLAGS_SINCE: u32 = 20240729;
@@ -83,6 +84,10 @@ pub fn boot(scene: &Scene, oracle: &Oracle) -> World {
     }
     if outcomes.is_empty() || early.is_some() {
         let drop_ins = drop_ins(&machine.files, scene, &mut world.observations);
+        if let Some((_, source)) = drop_ins.first().filter(|_| early.is_none() && manual.is_none()) {
+            let why = "nodeadm's first run fails without a whole NodeConfig in the user data, and the run that reads drop-ins requires it";
+            machine.doubts.push((Topic::Starts, Doubt::not_followed(source.line, why)));
+        }
         let from_user_data = from_user_data
             .or_else(|failure| if failure == Failure::Absent && !drop_ins.is_empty() { Ok(()) } else { Err(failure) });
         let read = from_user_data
@@ -99,6 +104,7 @@ pub fn boot(scene: &Scene, oracle: &Oracle) -> World {
         let message = "The AMI runs nodeadm by itself, so this `nodeadm init` sets the node up twice. Remove it, and write to /etc/eks/nodeadm.d/ instead.";
         world.observations.push(Fault::BootstrapTwice.seen(message).on(start.line, "").at_most(Severity::Warning));
     }
+    world.observations.extend(early.as_ref().and_then(|merged| cut_flags(&merged.spec)));
     if manual.is_none() {
         world.observations.extend(early.and_then(|merged| late_proxy(&merged.spec, &machine.files, &walker.records)));
     }
@@ -113,9 +119,11 @@ pub fn boot(scene: &Scene, oracle: &Oracle) -> World {
 fn drop_ins<'a>(files: &'a Files, scene: &Scene, observations: &mut Vec<Observation>) -> Vec<(&'a File, Word)> {
     let mut read = Vec::new();
     for (path, file) in files.under(NODE_CONFIG_FOLDER) {
-        let why = if scene.around.is_older_than(NODE_CONFIG_FOLDER_SINCE) {
+        let why = if path[NODE_CONFIG_FOLDER.len() + 1..].contains('/') {
+            "it is in a subfolder. Move it up".into()
+        } else if scene.around.is_older_than(NODE_CONFIG_FOLDER_SINCE) {
             format!("that folder needs release v{NODE_CONFIG_FOLDER_SINCE}. Use a newer AMI")
-        } else if ![".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending)) {
+        } else if ![".yaml", ".yml", ".json"].iter().any(|ending| path.to_lowercase().ends_with(ending)) {
             "its name does not end in .yaml, .yml or .json. Rename it".into()
         } else {
             read.push((&**file, Word { text: path.into(), line: file.line(0) }));
@@ -156,13 +164,6 @@ fn defaults(spec: &Tree, scene: &Scene) -> Json {
         config["shutdownGracePeriodCriticalPods"] = json!("30s");
     }
     config
-}
-
-fn flags(spec: &Tree) -> impl Iterator<Item = Word> {
-    spec.at("kubelet.flags")
-        .map_or(&[][..], Tree::items)
-        .iter()
-        .map(|flag| Word { text: flag.to_string(), line: flag.line })
 }
 
 /// What scripts find, and may edit, once nodeadm has read the user data.
@@ -229,19 +230,7 @@ fn launch(
             format!("before release v{QUOTED_FLAGS_SINCE}, a double quote in a flag is fatal"),
         ));
     }
-    let arguments = || -> Result<_, Doubt> {
-        systemd::environment(files)?;
-        let Some(file) = files.get(ENVIRONMENT).filter(|_| is_edited(ENVIRONMENT)) else {
-            return Ok(flags(spec).map(|flag| systemd::arguments(&flag, &[])).collect::<Result<Vec<_>, _>>()?.concat());
-        };
-        let value = systemd::environment_file(file).swap_remove(ARGUMENTS).ok_or_else(|| {
-            Doubt::not_followed(file.line(0), format!("{ENVIRONMENT} is changed in a way that is not followed"))
-        })?;
-        let given =
-            flags(spec).filter_map(|flag| Some(Record { name: String::new(), value: flag.text, line: flag.line? }));
-        systemd::arguments(&value, &given.chain(records.iter().cloned()).collect::<Vec<_>>())
-    };
-    match arguments() {
+    match arguments(spec, files, is_edited(ENVIRONMENT), records) {
         Ok(arguments) => launch.arguments = arguments,
         Err(doubt) => launch.doubts.push((Topic::Everything, doubt)),
     }

@@ -4,13 +4,14 @@ use crate::boot::launch::{Outcome, Word, effect_of};
 use crate::boot::node::Doubt;
 use crate::boot::scene::Scene;
 use crate::boot::shell::File;
+use crate::facts::bootstrap::is_disk_strategy;
 use crate::facts::schema::{Misfit, NODE_CONFIG};
 use crate::model::observation::{Fault, Observation, Remedy};
 use crate::model::platform::Platform;
 use crate::model::tree::{Tree, Value};
 use crate::model::{opaque, words};
 use crate::syntax::mime::{self, Entity, Multipart};
-use crate::syntax::{encoding, yaml};
+use crate::syntax::{encoding, toml, yaml};
 
 const MEDIA_TYPE: &str = "application/node.eks.aws";
 const HEADER: [(&str, &str); 2] = [("apiVersion", "node.eks.aws/v1alpha1"), ("kind", "NodeConfig")];
@@ -78,7 +79,16 @@ impl<'a> Configs<'a> {
 
     pub fn read_user_data(&mut self) -> Result<(), Failure> {
         let text = self.scene.text;
-        match Entity::whole(text).multipart(text) {
+        let whole = Entity::whole(text);
+        match whole.multipart(text) {
+            Some(_) if !whole.has_blank_line => Err(bad_mime(
+                self.scene.lines.line_at(whole.body.start),
+                "no blank line follows the first headers. Add one",
+            )),
+            Some(multipart) if !whole.has_strict_type() => Err(bad_mime(
+                1,
+                &format!("the Content-Type does not parse. Write boundary=\"{}\", with the quotes", multipart.boundary),
+            )),
             Some(multipart) => self.read_parts(&multipart),
             None if mime::looks_intended(text) => Err(bad_mime(
                 1,
@@ -106,6 +116,12 @@ impl<'a> Configs<'a> {
             return Err(bad_mime(
                 lines.line_at(part.body.start),
                 "a part has no blank line after its headers. Add one",
+            ));
+        }
+        if let Some(part) = multipart.parts.iter().find(|part| !part.has_strict_type()) {
+            return Err(bad_mime(
+                lines.line_at(part.range.start),
+                "a part's Content-Type does not parse. Write it as type/subtype; name=\"value\"",
             ));
         }
         let mut ignored = vec![(multipart.preamble.clone(), "it stands before the first boundary".to_string(), None)];
@@ -158,8 +174,14 @@ impl<'a> Configs<'a> {
         if let Some((text, line)) = file.numbered_lines().find(|(text, _)| opaque::is_whole(text.trim())) {
             return Err(Failure::Unknown(Doubt::about(text, line)));
         }
-        let documents = yaml::parse(&file.content).map_err(|error| {
-            invalid(line_of(error.line), "", format!("it is not YAML ({}). Correct that line.", error.cause))
+        let documents = yaml::parse(&file.content).map_err(|error| match error.is_past_limit() {
+            true => Failure::Unknown(Doubt::not_followed(
+                line_of(error.line),
+                format!("the YAML is not read: {}", error.cause),
+            )),
+            false => {
+                invalid(line_of(error.line), "", format!("it is not YAML ({}). Correct that line.", error.cause)).into()
+            }
         })?;
         if let Some(line) = documents.second_line {
             let message =
@@ -209,6 +231,13 @@ impl<'a> Configs<'a> {
                     .into());
                 }
             }
+        }
+        if let Some(config) = spec.at("containerd.config").filter(|config| !opaque::contains(&config.to_string()))
+            && let Some(error) = toml::parse(&config.to_string()).err().filter(|error| !error.is_past_limit())
+        {
+            let problem =
+                format!("line {} of containerd's config is not TOML ({}). Correct it.", error.line, error.cause);
+            return Err(invalid(config.line, "", problem).into());
         }
         self.merge(spec.clone())
     }
@@ -277,6 +306,18 @@ impl<'a> Configs<'a> {
                 cidr.line,
                 &cidr.to_string(),
                 format!("`{cidr}` is not a CIDR. Give the cluster's service CIDR."),
+            )
+            .into());
+        }
+        if let Some(strategy) = self
+            .spec
+            .at("instance.localStorage.strategy")
+            .filter(|it| !is_disk_strategy(&it.to_string().to_lowercase()))
+        {
+            return Err(invalid(
+                strategy.line,
+                "",
+                format!("`{strategy}` is no strategy for local disks. Use RAID0, RAID10 or Mount."),
             )
             .into());
         }

@@ -20,6 +20,12 @@ pub fn boot(scene: &Scene) -> World {
     let mut world = World::default();
     let tree = match toml::parse(scene.text) {
         Ok(tree) => tree,
+        Err(error) if error.is_past_limit() => {
+            return world.ending(Outcome::Unknown(Doubt::not_followed(
+                Some(error.line),
+                format!("the TOML is not read: {}", error.cause),
+            )));
+        }
         Err(error) if opaque::is_whole(scene.line(error.line).trim()) => {
             return world.ending(Outcome::Unknown(Doubt::about(scene.line(error.line), Some(error.line))));
         }

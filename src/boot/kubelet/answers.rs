@@ -265,10 +265,10 @@ impl Kubelet<'_> {
     fn max_pods(&self, figures: &Figures) -> Result<u32, Doubt> {
         let number = |field: &str| {
             let text = self.config.get(field).map(|tree| figures.known(&tree.to_string(), tree.line)).transpose()?;
-            Ok(text.and_then(|text| text.parse::<f64>().ok()).map(|number| number as u32).filter(|number| *number > 0))
+            Ok(text.and_then(|text| text.parse::<f64>().ok()).map(|number| number as u32))
         };
         let limit = number("maxPods")?.unwrap_or(pods::KUBELET_DEFAULT);
-        let Some(per_core) = number("podsPerCore")? else { return Ok(limit) };
+        let Some(per_core) = number("podsPerCore")?.filter(|pods| *pods > 0) else { return Ok(limit) };
         let vcpus =
             figures.instance.and_then(|instance| instance.vcpus).ok_or_else(|| missing_instance(figures.name))?;
         Ok(limit.min(per_core.saturating_mul(vcpus)))

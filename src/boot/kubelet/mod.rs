@@ -132,7 +132,10 @@ impl<'a> Kubelet<'a> {
             failure: None,
         };
         layers.iter().flat_map(Tree::entries).for_each(|(name, value)| kubelet.set_field(name, value));
-        kubelet.config.make_map().retain(|_, value| value.value != Value::Null);
+        kubelet.config.make_map().retain(|name, value| {
+            // In a file, though not in a flag, 0 pods asks for the default.
+            value.value != Value::Null && (name != "maxPods" || value.as_int() != Some(0))
+        });
         kubelet.check_types();
         kubelet.apply_flags();
         if kubelet.failure.is_none() {

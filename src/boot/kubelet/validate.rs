@@ -157,6 +157,16 @@ impl Kubelet<'_> {
                 self.bad_value(tree, format!("`{field}` is `{tree}`. Make it one of {}.", words::list(choices)));
             }
         }
+        let is_namespaced = |name: &str| {
+            ["kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue.", "net.", "kernel.domainname", "kernel.hostname"]
+                .iter()
+                .any(|start| name.replace('/', ".").starts_with(start))
+        };
+        for tree in config.get("allowedUnsafeSysctls").map_or(&[][..], Tree::items) {
+            if !is_namespaced(&tree.to_string()) && !opaque::contains(&tree.to_string()) {
+                self.bad_value(tree, format!("the sysctl `{tree}` is not namespaced, so pods cannot be allowed it. Set it on the node instead."));
+            }
+        }
         let is_bad = |tree: &&Tree, fits: fn(&str) -> bool| {
             tree.as_str().is_some_and(|text| !text.is_empty() && !opaque::contains(text) && !fits(text))
         };

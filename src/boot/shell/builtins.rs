@@ -41,6 +41,9 @@ impl Walker<'_> {
             "set" => self.set_options(arguments),
             "shift" if levels > self.state.process.arguments.len() => return Ok(FAILURE),
             "shift" => self.state.process.arguments = self.state.process.arguments.split_off(levels),
+            "unset" if arguments.first().is_some_and(|word| word == "-f") => {
+                self.state.process.functions.retain(|name, _| arguments.iter().all(|word| **word != **name))
+            }
             "unset" => self.state.process.variables.retain(|name, _| arguments.iter().all(|word| **word != **name)),
             "cd" | "pushd" | "popd" => {
                 let folder = arguments.first().filter(|folder| !folder.starts_with('-'));
@@ -49,6 +52,8 @@ impl Walker<'_> {
             }
             "pwd" => self.print(&format!("{}\n", self.path("."))),
             "let" => return arguments.iter().try_fold(SUCCESS, |_, expression| self.arithmetic_test(expression)),
+            "trap" => self.trap(arguments),
+            "read" if let Some(status) = self.read_line(arguments) => return Ok(status),
             "read" | "mapfile" | "readarray" | "getopts" => {
                 arguments
                     .iter()
@@ -71,6 +76,18 @@ impl Walker<'_> {
             _ => return self.external(words),
         }
         Ok(SUCCESS)
+    }
+
+    fn trap(&mut self, arguments: &[String]) {
+        let Some((command, signals)) = arguments.split_first() else { return };
+        let command = Some(command).filter(|command| *command != "-");
+        for signal in signals {
+            match signal.to_uppercase().as_str() {
+                "EXIT" | "0" => self.state.process.on_exit = command.cloned(),
+                "ERR" => self.state.process.on_error = command.cloned(),
+                _ => {}
+            }
+        }
     }
 
     fn printf(&mut self, arguments: &[String]) {

@@ -86,9 +86,7 @@ impl Walker<'_> {
         match (&assignment.name, &assignment.value) {
             (AssignmentName::VariableName(_), AssignmentValue::Scalar(word)) => {
                 let value = self.expand_whole(&word.value)?;
-                let value = self.variable(name).filter(|_| assignment.append).unwrap_or_default().to_string() + &value;
-                self.spend_on(&value)?;
-                self.assign(name, value);
+                self.set(name, value, assignment.append)?;
             }
             (AssignmentName::VariableName(_), AssignmentValue::Array(items))
                 if items.iter().all(|(key, _)| key.is_none()) =>
@@ -106,12 +104,40 @@ impl Walker<'_> {
         Ok(())
     }
 
+    fn set(&mut self, name: &str, value: String, appends: bool) -> Result<(), Stop> {
+        if self.state.process.read_only.iter().any(|own| own == name) {
+            let why = format!("{name} is read-only, and is assigned again");
+            return if self.state.process.options.errexit {
+                self.fail(self.line, why)
+            } else {
+                self.lose_track(why).map(drop)
+            };
+        }
+        let value = self.variable(name).filter(|_| appends).unwrap_or_default().to_string() + &value;
+        self.spend_on(&value)?;
+        self.assign(name, value);
+        Ok(())
+    }
+
     fn declare(&mut self, keyword: &str, items: &[Item]) -> Flow {
         let mut options = String::new();
-        for item in items {
+        // Every word is expanded before any is assigned.
+        let scalar = |item: &Item| match item {
+            Item::AssignmentWord(
+                Assignment { name: AssignmentName::VariableName(_), value: AssignmentValue::Scalar(word), .. },
+                _,
+            ) => self.expand_whole(&word.value).map(Some),
+            _ => Ok(None),
+        };
+        let scalars: Vec<Option<String>> = items.iter().map(scalar).collect::<Result<_, _>>()?;
+        for (item, scalar) in items.iter().zip(scalars) {
             match item {
                 Item::AssignmentWord(assignment, _) => {
-                    self.declare_one(keyword, &options, name_of(assignment), |walker| walker.assignment(assignment))?
+                    let name = name_of(assignment);
+                    self.declare_one(keyword, &options, name, |walker| match scalar {
+                        Some(value) => walker.set(name, value, assignment.append),
+                        None => walker.assignment(assignment),
+                    })?
                 }
                 Item::Word(word) => {
                     for field in self.expand_fields(&word.value)? {
@@ -119,6 +145,8 @@ impl Walker<'_> {
                             field.split_once('=').map_or((field.as_str(), None), |(name, value)| (name, Some(value)));
                         if field.starts_with('-') {
                             options += &field;
+                        } else if options.contains('f') {
+                            self.state.process.exported_functions.push(name.into());
                         } else if opaque::contains(name) {
                             self.lose_track(format!("`{keyword}` sets variables whose names cannot be known here"))?;
                         } else {
@@ -154,7 +182,15 @@ impl Walker<'_> {
         let records_before = self.records.len();
         assign(self)?;
         if hides && self.records.len() == records_before && self.saved(name) == saved {
-            self.state.process.variables.remove(name);
+            // Versions of bash differ on whether a child still gets the hidden value.
+            if self.is_exported(name) {
+                self.assign_from_ami(name, self.unknown(keyword));
+            } else {
+                self.state.process.variables.remove(name);
+            }
+        }
+        if (keyword == "readonly" || options.contains('r')) && !hides {
+            self.state.process.read_only.push(name.into());
         }
         if keyword == "export" || options.contains('x') {
             self.export(name, keyword != "export" || !options.contains('n'));

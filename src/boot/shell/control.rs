@@ -67,12 +67,16 @@ impl Walker<'_> {
         self.state.process.status = Some(status);
         let has_own_checks = matches!(pipeline.seq.as_slice(), [Command::Compound(inner, _)]
             if !matches!(inner, CompoundCommand::Subshell(_) | CompoundCommand::Arithmetic(_)));
-        if !self.state.process.options.errexit
-            || self.is_tested
-            || pipeline.bang
-            || has_own_checks
-            || matches!(status, SUCCESS | Status::Assumed)
-        {
+        if self.is_tested || pipeline.bang || has_own_checks || matches!(status, SUCCESS | Status::Assumed) {
+            return Ok(status);
+        }
+        let process = &self.state.process;
+        if let Some(trap) = process.on_error.clone().filter(|_| status.truth().is_some() && process.hidden.is_empty()) {
+            let why = self.machine().last_stop.take();
+            self.tested(true, |walker| walker.run_text(&trap))?;
+            self.machine().last_stop = why;
+        }
+        if !self.state.process.options.errexit {
             return Ok(status);
         }
         self.branch(

@@ -7,16 +7,25 @@ use super::LineMap;
 use crate::facts::bootstrap::SCRIPT;
 use crate::model::opaque;
 
+/// The command by which our stand-in for `bootstrap.sh` runs a phase. It marks that text wherever it is copied.
+pub const PHASE: &str = "@phase";
+pub const PODS_TABLE: &str = "/etc/eks/eni-max-pods.txt";
+pub const DROP_INS: &str = "/etc/systemd/system/kubelet.service.d";
+/// Where we keep the drop-ins as systemd last read them.
+pub const LOADED_DROP_INS: &str = "/run/systemd/loaded";
+
 /// Files and folders that decide how the kubelet starts.
-const WATCHED: [&str; 8] = [
+const WATCHED: [&str; 10] = [
     SCRIPT,
-    "/etc/eks/eni-max-pods.txt",
+    PODS_TABLE,
+    "/var/lib/cloud/instance/scripts",
+    "/var/lib/cloud/instances",
     "/etc/eks/kubelet",
     "/etc/eks/nodeadm.d",
     "/etc/eks/containerd/kubelet-containerd.service",
     "/etc/kubernetes/kubelet",
     "/etc/systemd/system/kubelet.service",
-    "/etc/systemd/system/kubelet.service.d",
+    DROP_INS,
 ];
 
 pub fn is_watched(path: &str) -> bool {
@@ -114,6 +123,13 @@ impl Files {
             .range(prefix.clone()..)
             .map(|(path, file)| (path.as_str(), file))
             .take_while(move |(path, _)| path.starts_with(&prefix))
+    }
+
+    /// Makes the folder `to` a copy of `from`.
+    pub fn mirror(&mut self, from: &str, to: &str) {
+        let copies: Vec<_> = self.under(from).map(|(path, file)| (path.replacen(from, to, 1), file.clone())).collect();
+        self.remove(to);
+        self.0.extend(copies);
     }
 
     /// Writes `new` over `old`. A line that was there before keeps its author, so a rewrite takes no credit for it.

@@ -8,11 +8,15 @@ mod condition;
 mod control;
 mod expand;
 mod files;
+mod filters;
 mod jq;
+mod parameter;
 mod pattern;
 mod printf;
 mod programs;
+mod read;
 mod sed;
+mod service;
 mod state;
 mod text_tools;
 
@@ -24,7 +28,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use branch::Oracle;
-pub use files::{File, Files};
+pub use files::{DROP_INS, File, Files, LOADED_DROP_INS, PHASE, PODS_TABLE, watched_in};
 pub use pattern::compile;
 pub use sed::Probe;
 pub use state::{Event, Machine, Record, Start};
@@ -69,6 +73,11 @@ pub trait Image {
 
     /// Hears what `sed` looked for in `bootstrap.sh`.
     fn patched(&self, walker: &mut Walker, probes: &[Probe]);
+
+    /// Hears on which lines of `bootstrap.sh` `grep` found a pattern, and says whether the real script would agree.
+    fn searched(&self, _pattern: &str, _lines: &[usize]) -> bool {
+        false
+    }
 }
 
 pub struct Walker<'a> {
@@ -193,11 +202,21 @@ impl<'a> Walker<'a> {
     /// Runs a script in a child process, with the interpreter and options of its first line.
     pub fn execute(&mut self, file: &File, arguments: &[String]) -> Flow {
         let shebang = file.content.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("sh");
-        let mut words = shebang.split_whitespace().skip_while(|word| word.ends_with("/env"));
+        let through_env = shebang.split_whitespace().next().is_some_and(|word| word.ends_with("/env"));
+        let mut words = shebang.split_whitespace().skip(through_env.into());
         if !words.next().is_some_and(|program| ["sh", "bash"].contains(&files::base_name(program))) {
             return self.foreign_code(&file.content);
         }
-        self.run_child(file, &words.map(String::from).collect::<Vec<_>>(), arguments)
+        let options: Vec<String> = words.map(String::from).collect();
+        if options.len() + usize::from(through_env) > 1 {
+            let why = format!(
+                "the kernel passes all after the program in `#!{}` as one argument, which is refused",
+                shebang.trim()
+            );
+            self.machine().last_stop = Some(Step::at(file.line(0), why));
+            return Ok(Status::Code(2));
+        }
+        self.run_child(file, &options, arguments)
     }
 
     fn run_child(&mut self, file: &File, options: &[String], arguments: &[String]) -> Flow {
@@ -206,14 +225,28 @@ impl<'a> Walker<'a> {
         let flow = self.subshell(|walker| {
             walker.state.process = child;
             walker.set_options(options);
-            walker.run_file(file)
+            let flow = walker.run_file(file);
+            walker.leave(flow)
         });
         self.is_tested = was_tested;
         flow
     }
 
+    /// Runs the trap for a script's end.
+    fn leave(&mut self, flow: Flow) -> Flow {
+        let (Some(trap), Ok(status) | Err(Stop::Exit(status))) = (self.state.process.on_exit.take(), flow) else {
+            return flow;
+        };
+        let why = self.machine().last_stop.take();
+        self.state.process.status = Some(status);
+        let trapped = self.run_text(&trap);
+        self.machine().last_stop = why;
+        trapped.and(flow)
+    }
+
     fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let (process, mark) = (self.state.process.clone(), self.pending.len());
+        self.state.process.on_error = None;
         let flow = body(self);
         let flow = self.rejoin(mark, flow, |stop| match stop {
             Stop::Exit(status) | Stop::Return(status) => Some(status),

@@ -6,6 +6,7 @@ use crate::boot::launch::Topic;
 use crate::boot::node::{Doubt, Step};
 use crate::model::group::Cni;
 use crate::model::observation::{Fault, Severity};
+use crate::model::platform::Platform;
 use crate::model::{opaque, words};
 
 const COMMANDS: &str = include_str!("../../../assets/commands.txt");
@@ -51,7 +52,11 @@ impl Walker<'_> {
             "su" | "at" | "systemd-run" | "runuser" => self.foreign_code(&arguments.join(" ")),
             "command" | "which" | "type" => {
                 self.print(&self.unknown(name));
-                Ok(if arguments.last().is_some_and(|tool| tool == "jq") { SUCCESS } else { Status::Assumed })
+                Ok(match arguments.last().map(String::as_str) {
+                    Some("jq" | "aws" | "curl" | "yum") => SUCCESS,
+                    Some("nodeadm") => Status::of(Some(self.scene.around.platform == Platform::Al2023)),
+                    _ => Status::Assumed,
+                })
             }
             "systemctl" | "service" => self.service(arguments),
             "reboot" | "shutdown" | "poweroff" | "halt" => self.lose_track(format!("`{name}` interrupts the boot")),
@@ -103,24 +108,6 @@ impl Walker<'_> {
             self.observe(Fault::CallSplit.seen(message).on(self.line, &words[0]));
         }
         Ok(Status::Code(127))
-    }
-
-    fn service(&mut self, arguments: &[String]) -> Flow {
-        let has = |names: &[&str]| arguments.iter().any(|word| names.contains(&word.as_str()));
-        if has(&["kubelet", "kubelet.service"]) {
-            if has(&["start", "restart", "--now"]) && !has(&["disable", "mask"]) {
-                self.happen(Event::KubeletStarted(self.start(has(&["restart"]))));
-            } else if has(&["stop", "mask", "edit"]) {
-                self.doubt(
-                    Topic::Starts,
-                    Doubt::not_followed(self.line, "the script stops or changes the kubelet's service"),
-                );
-            }
-        }
-        let is_query =
-            arguments.iter().any(|word| word.starts_with("is-") || word.starts_with("list-") || word == "status");
-        self.print(&if is_query { self.unknown("systemctl") } else { String::new() });
-        Ok(if is_query { Status::Assumed } else { SUCCESS })
     }
 
     /// Runs the script that `words` names. With `options`, an interpreter was named, so it need not be executable.

@@ -1,4 +1,4 @@
-//! GNU sed's `s`, `a`, `i`, `c`, `r`, `d` and `p`. Anything else gives None: an edit that is not followed.
+//! GNU sed's `s`, `a`, `i`, `c`, `r`, `d`, `p` and blocks. Anything else gives None: an edit that is not followed.
 
 use std::rc::Rc;
 
@@ -31,13 +31,21 @@ enum Address {
 }
 
 enum Action {
-    Substitute { pattern: usize, replacement: String, nth: usize, is_global: bool, prints: bool },
+    Substitute {
+        pattern: usize,
+        replacement: String,
+        nth: usize,
+        is_global: bool,
+        prints: bool,
+    },
     Append(String),
     Insert(String),
     Change(String),
     Read(String),
     Delete,
     Print,
+    /// The index of the first command after the block.
+    Block(usize),
 }
 
 struct Command {
@@ -45,6 +53,7 @@ struct Command {
     last: Option<Address>,
     is_negated: bool,
     is_in_range: bool,
+    has_left_range: bool,
     action: Action,
 }
 
@@ -80,6 +89,7 @@ impl<'a> Call<'a> {
                 match letter {
                     'E' | 'r' => call.is_extended = true,
                     'n' => call.is_quiet = true,
+                    's' => {}
                     'i' => call.is_in_place = true,
                     'e' if at + 1 < letters.len() => scripts.push(&letters[at + 1..]),
                     'e' => scripts.extend(words.next().map(String::as_str)),
@@ -114,13 +124,20 @@ impl<'a> Call<'a> {
             (content.len() <= limits::VALUE_BYTES).then_some(())
         };
         let total = file.content.lines().count();
+        let mut ends_open = false;
         for ((text, mut line), number) in file.numbered_lines().zip(1..) {
             let (mut text, mut appended, mut is_kept) = (text.to_string(), Vec::new(), true);
-            for command in &mut commands {
+            let mut next = 0;
+            while let Some(command) = commands.get_mut(next) {
+                next += 1;
                 if !command.selects(&text, number, total, &mut patterns) {
+                    if let Action::Block(end) = command.action {
+                        next = end;
+                    }
                     continue;
                 }
                 match &command.action {
+                    Action::Block(_) => {}
                     Action::Append(added) => appended.push((added.clone(), author)),
                     Action::Insert(added) => emit(added, author)?,
                     Action::Read(path) => {
@@ -152,8 +169,10 @@ impl<'a> Call<'a> {
             if is_kept && !self.is_quiet {
                 emit(&text, line)?;
             }
+            ends_open = is_kept && appended.is_empty() && !self.is_quiet && !file.content.ends_with('\n');
             appended.iter().try_for_each(|(text, line)| emit(text, *line))?;
         }
+        content.truncate(content.len() - usize::from(ends_open));
         let addresses = commands.iter().flat_map(|command| command.first.iter().chain(&command.last));
         let numbers = addresses
             .filter_map(|address| if let Address::Line(number) = address { Some(Probe::Line(*number)) } else { None });
@@ -177,13 +196,24 @@ impl Command {
                 hit
             }
         };
-        let is_selected = self.is_in_range || self.first.as_ref().is_none_or(&mut hits);
+        let was_in_range = self.is_in_range;
+        let starts = !was_in_range
+            && match (&self.first, &self.last) {
+                // A range also starts on a later line, if an earlier command deleted its first.
+                (Some(Address::Line(first)), Some(_)) => number >= *first && !self.has_left_range,
+                (first, _) => first.as_ref().is_none_or(&mut hits),
+            };
+        let mut is_selected = was_in_range || starts;
         self.is_in_range = match &self.last {
-            Some(Address::Line(last)) => is_selected && number < *last,
-            Some(last) if self.is_in_range || matches!(last, Address::Last) => is_selected && !hits(last),
+            Some(Address::Line(last)) => {
+                is_selected &= number <= *last || starts && self.first.as_ref().is_some_and(&mut hits);
+                is_selected && number < *last
+            }
+            Some(last) if was_in_range || matches!(last, Address::Last) => is_selected && !hits(last),
             Some(_) => is_selected,
             None => false,
         };
+        self.has_left_range |= (was_in_range || starts) && !self.is_in_range;
         is_selected != self.is_negated
     }
 }
@@ -248,18 +278,27 @@ impl Parser<'_> {
     }
 
     fn commands(&mut self) -> Option<Vec<Command>> {
-        let mut commands = Vec::new();
+        let (mut commands, mut open_blocks) = (Vec::<Command>::new(), Vec::<usize>::new());
         loop {
             self.skip(&[' ', '\t', '\n', ';']);
             if self.rest.is_empty() {
-                return Some(commands);
+                return open_blocks.is_empty().then_some(commands);
             }
-            let first = self.address()?;
+            if self.eat('}') {
+                let end = commands.len();
+                commands[open_blocks.pop()?].action = Action::Block(end);
+                continue;
+            }
+            // `0,/pattern/` is a range that is open before the first line.
+            let is_in_range = self.rest.starts_with("0,/") && self.eat('0');
+            let first = if is_in_range { Some(Address::Line(0)) } else { self.address()? };
             let last = if self.eat(',') { Some(self.address()??) } else { None };
             self.skip(&[' ']);
             let is_negated = self.eat('!');
             self.skip(&[' ']);
-            commands.push(Command { first, last, is_negated, is_in_range: false, action: self.action()? });
+            let action = self.action()?;
+            open_blocks.extend(matches!(action, Action::Block(_)).then_some(commands.len()));
+            commands.push(Command { first, last, is_negated, is_in_range, has_left_range: false, action });
         }
     }
 
@@ -308,13 +347,14 @@ impl Parser<'_> {
             'i' => return self.text().map(Action::Insert),
             'c' => return self.text().map(Action::Change),
             'r' => return self.text().map(Action::Read),
+            '{' => return Some(Action::Block(0)),
             'd' => Action::Delete,
             'p' => Action::Print,
             's' => self.substitution()?,
             _ => return None,
         };
         self.skip(&[' ']);
-        (self.rest.is_empty() || self.rest.starts_with([';', '\n'])).then_some(action)
+        (self.rest.is_empty() || self.rest.starts_with([';', '\n', '}'])).then_some(action)
     }
 
     fn substitution(&mut self) -> Option<Action> {
@@ -331,7 +371,10 @@ impl Parser<'_> {
             }
         }
         ["\\U", "\\L", "\\u", "\\l", "\\x"].iter().all(|escape| !replacement.contains(escape)).then_some(())?;
-        Some(Action::Substitute { pattern: self.pattern(written, ignores_case)?, replacement, nth, is_global, prints })
+        let pattern = self.pattern(written, ignores_case)?;
+        let is_missing_group = |group: usize| replacement.replace("\\\\", "").contains(&format!("\\{group}"));
+        (!(self.patterns[pattern].regex.captures_len()..10).any(is_missing_group)).then_some(())?;
+        Some(Action::Substitute { pattern, replacement, nth, is_global, prints })
     }
 
     /// The text of `a`, `i` or `c`, on the same line or after a backslash and a newline.
@@ -369,6 +412,7 @@ pub fn to_regex(written: &str, is_extended: bool) -> Option<String> {
             ('*', _) if !is_at_start && !regex.ends_with('^') => (c.into(), 1),
             ('^', _) if is_extended || is_at_start => (c.into(), 1),
             ('$', _) if is_extended || is_at_end => (c.into(), 1),
+            ('}', _) if regex.matches('{').count() == regex.matches("\\{").count() => (literal(c), 1),
             ('(' | ')' | '{' | '}' | '|' | '+' | '?', _) if is_extended => (c.into(), 1),
             _ => (literal(c), c.len_utf8()),
         };

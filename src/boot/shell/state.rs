@@ -39,6 +39,11 @@ pub struct Process {
     pub options: Options,
     pub folder: String,
     pub status: Option<Status>,
+    pub exported_functions: Vec<Rc<str>>,
+    pub read_only: Vec<String>,
+    /// The commands of `trap`.
+    pub on_exit: Option<String>,
+    pub on_error: Option<String>,
     /// For each function being run, the variables that its locals hide.
     pub hidden: Vec<Vec<(String, Option<Variable>)>>,
 }
@@ -48,8 +53,12 @@ impl Process {
         let is_passed = |(_, variable): &(&Rc<str>, &Variable)| variable.is_exported && variable.values.len() == 1;
         let variables =
             self.variables.iter().filter(is_passed).map(|(name, variable)| (name.clone(), variable.clone()));
+        let functions =
+            self.exported_functions.iter().filter_map(|name| Some((name.clone(), self.functions.get(name)?.clone())));
         Self {
             variables: variables.collect(),
+            functions: functions.collect(),
+            exported_functions: self.exported_functions.clone(),
             arguments: arguments.to_vec(),
             folder: self.folder.clone(),
             ..Self::default()
@@ -86,6 +95,7 @@ pub enum Event {
     BootstrapCalled(Option<usize>),
     DnsDerived(Step),
     KubeletStarted(Start),
+    KubeletStopped,
     /// `nodeadm init`, with the files that it was told to read.
     NodeadmRun(Vec<Word>, Start),
 }

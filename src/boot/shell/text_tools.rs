@@ -2,14 +2,31 @@
 
 use std::rc::Rc;
 
-use super::files::{self, base_name};
-use super::{File, Flow, SUCCESS, Status, Walker, jq, pattern, sed};
+use super::files::{self, PHASE, PODS_TABLE, base_name};
+use super::{File, Flow, SUCCESS, Status, Walker, filters, jq, pattern, sed};
+use crate::boot::launch::{AMI_CPU, AMI_MEMORY, AMI_PODS};
 use crate::facts::bootstrap::{KUBELET_CONFIG, SCRIPT};
+use crate::facts::pods;
 use crate::model::opaque;
 use crate::syntax::encoding;
 
 /// Each exists on one of the two Amazon Linux AMIs only.
 const MAIN_CONFIGS: [&str; 2] = [KUBELET_CONFIG, "/etc/kubernetes/kubelet/config.json"];
+
+/// Words on the lines of those files that our copies leave out.
+const OMITTED_FROM_CONFIGS: [&str; 11] = [
+    "tls",
+    "TLS_",
+    "x509",
+    "clientCA",
+    "uthorizedTTL",
+    "providerID",
+    "RuntimeEndpoint",
+    "logging",
+    "verbosity",
+    "DynamicResource",
+    "MutableCSI",
+];
 
 fn partition(arguments: &[String]) -> (String, Vec<&String>) {
     let (options, operands): (Vec<&String>, _) =
@@ -47,7 +64,8 @@ impl Walker<'_> {
                     &operands,
                 )
             }
-            "grep" | "egrep" => self.grep(&options, &operands),
+            "grep" => self.grep(&options, &operands),
+            "egrep" => self.grep(&(options + "E"), &operands),
             "sed" => self.sed(arguments),
             "jq" => self.jq(arguments),
             "cp" | "mv" => self.copy(name, &operands),
@@ -85,7 +103,19 @@ impl Walker<'_> {
                 }
                 Ok(SUCCESS)
             }
-            _ => return None,
+            _ => {
+                let input = |files: &[&str]| {
+                    let text = if files.is_empty() {
+                        self.stdin.clone()?
+                    } else {
+                        files.iter().map(|word| self.read(word)).collect()
+                    };
+                    Some(text).filter(|text| !opaque::contains(text))
+                };
+                let output = filters::apply(name, arguments, input)
+                    .filter(|_| !arguments.iter().any(|word| opaque::contains(word)))?;
+                self.filtered(Some(output), name, &[])
+            }
         })
     }
 
@@ -123,15 +153,27 @@ impl Walker<'_> {
         } else {
             sed::to_regex(pattern, options.contains('E'))
         };
-        let is_plain = options.chars().all(|c| "qsEF".contains(c)) && !opaque::contains(pattern);
-        let lines = regex.filter(|_| is_plain).and_then(|regex| pattern::compile(&regex));
-        let lines: Option<String> =
-            lines.map(|regex| text.lines().filter(|line| regex.is_match(line)).flat_map(|line| [line, "\n"]).collect());
+        let is_plain = options.chars().all(|c| "qsEFvni".contains(c)) && !opaque::contains(pattern) && paths.len() < 2;
+        let case = if options.contains('i') { "(?i)" } else { "" };
+        let regex = regex
+            .filter(|_| is_plain && !opaque::has_unknown(&text))
+            .and_then(|regex| pattern::compile(&format!("{case}{regex}")));
+        self.spend(text.len() / 256)?;
+        let found: Option<(Vec<&str>, Vec<usize>)> = regex.map(|regex| {
+            text.lines().zip(1..).filter(|(line, _)| regex.is_match(line) != options.contains('v')).unzip()
+        });
         // Our stand-in for the bootstrap script lacks most of its lines.
-        let is_whole_text = !opaque::has_unknown(&text) && paths.iter().all(|path| self.path(path) != SCRIPT);
-        match lines.filter(|_| is_whole_text) {
-            Some(lines) => {
-                self.print(if options.contains('q') { "" } else { &lines });
+        let is_sure = |numbers: &[usize]| {
+            !text.contains(PHASE)
+                || options.contains(['q', 'n'])
+                    && !options.contains(['v', 'i'])
+                    && self.image.searched(pattern, numbers)
+        };
+        match found.filter(|(_, numbers)| is_sure(numbers)) {
+            Some((lines, numbers)) => {
+                for (line, number) in lines.iter().zip(numbers).filter(|_| !options.contains('q')) {
+                    self.print(&if options.contains('n') { format!("{number}:{line}\n") } else { format!("{line}\n") });
+                }
                 Ok(Status::of(Some(!lines.is_empty())))
             }
             None if options.contains('q') => Ok(Status::Unknown),
@@ -173,6 +215,13 @@ impl Walker<'_> {
         }
         for word in &call.files {
             let path = self.path(word);
+            if path == PODS_TABLE && self.files().get(&path).is_none() {
+                let row = self
+                    .scene
+                    .instance()
+                    .map_or_else(|| self.unknown("sed"), |it| format!("{} {}\n", it.name, it.eni_pods()));
+                self.machine().files.put(&path, File::new(row, None));
+            }
             let edited =
                 self.files().get(&path).cloned().map(|file| self.edit(&call, &file, path == SCRIPT)).transpose()?;
             match edited.flatten() {
@@ -185,6 +234,7 @@ impl Walker<'_> {
 
     fn edit(&mut self, call: &sed::Call, file: &File, is_bootstrap: bool) -> Result<Option<File>, super::Stop> {
         self.spend(file.content.len() * (1 + call.script.len() / 64) / 256)?;
+        let (file, is_bootstrap) = (&self.with_figures(file), is_bootstrap || file.content.contains(PHASE));
         let read = |path: &str| self.files().get(&self.path(path)).cloned();
         let edited = (!opaque::has_unknown(&file.content) || is_bootstrap && !file.is_unknown())
             .then(|| call.apply(file, self.line, &read))
@@ -192,7 +242,31 @@ impl Walker<'_> {
         if is_bootstrap {
             self.image.patched(self, edited.as_ref().map_or(&[], |(_, probes)| probes));
         }
-        Ok(edited.map(|(file, _)| file))
+        let aims_at_omitted = |probe: &sed::Probe| match probe {
+            sed::Probe::Pattern { written, matched } => {
+                !matched && OMITTED_FROM_CONFIGS.iter().any(|word| written.contains(word))
+            }
+            sed::Probe::Line(number) => *number > 3,
+        };
+        let is_amis_config = file.content.contains("serverTLSBootstrap") && file.line(0).is_none();
+        Ok(edited.filter(|(_, probes)| !is_amis_config || !probes.iter().any(aims_at_omitted)).map(|(file, _)| file))
+    }
+
+    /// The file with numbers in place of the symbols for them, since a pattern may match their digits.
+    fn with_figures(&self, file: &File) -> File {
+        if ![AMI_PODS, AMI_MEMORY, AMI_CPU].iter().any(|symbol| file.content.contains(symbol)) {
+            return file.clone();
+        }
+        let filled =
+            self.scene.instance().filter(|_| !self.scene.text.contains("maxPodsExpression")).and_then(|instance| {
+                let (pods, cpu) = (instance.eni_pods(), instance.reserved_millicores()?);
+                let text = file.content.replace(&format!("\"{AMI_PODS}\""), &pods.to_string());
+                Some(
+                    text.replace(AMI_MEMORY, &format!("{}Mi", pods::reserved_mib(pods)))
+                        .replace(AMI_CPU, &format!("{cpu}m")),
+                )
+            });
+        File { content: filled.unwrap_or_else(|| self.unknown("sed")), ..file.clone() }
     }
 
     fn jq(&mut self, arguments: &[String]) -> Flow {

@@ -21,7 +21,8 @@ impl Image for Recorder {
         let mut calls = self.0.borrow_mut();
         calls.extend(arguments.iter().map(|argument| format!("[{argument}]")));
         for name in ["A", "B", "C"] {
-            *calls += &format!(" {name}={}", walker.variable(name).filter(|_| walker.is_exported(name)).unwrap_or("unset"));
+            *calls +=
+                &format!(" {name}={}", walker.variable(name).filter(|_| walker.is_exported(name)).unwrap_or("unset"));
         }
         calls.push('\n');
         Some(Ok(SUCCESS))
@@ -56,12 +57,19 @@ fn bash_and_the_walker_pass_the_same_arguments_and_environment() {
         bash.stdin(Stdio::null()).output().unwrap();
         let real = std::fs::read_to_string(path("calls")).unwrap();
         match walked(&script) {
-            Some(ours) if ours != real => differences.push(format!("seed {seed}\n{script}bash:\n{real}walker:\n{ours}")),
+            Some(ours) if ours != real => {
+                differences.push(format!("seed {seed}\n{script}bash:\n{real}walker:\n{ours}"))
+            }
             Some(_) => {}
             None => unknown += 1,
         }
     }
     differences.sort_by_key(String::len);
-    assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences[..differences.len().min(8)].join("\n"));
+    assert!(
+        differences.is_empty(),
+        "{} differ:\n{}",
+        differences.len(),
+        differences[..differences.len().min(8)].join("\n")
+    );
     assert!(unknown * 20 <= super::seeds(400).end, "{unknown} scripts are not followed");
 }

@@ -25,6 +25,11 @@ fn gnu_sed_and_ours_make_the_same_edits() {
         }
     }
     differences.sort_by_key(|difference| difference.find("   sed:"));
-    assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences[..differences.len().min(14)].join("\n"));
+    assert!(
+        differences.is_empty(),
+        "{} differ:\n{}",
+        differences.len(),
+        differences[..differences.len().min(14)].join("\n")
+    );
     assert!(followed * 10 >= valid * 8, "only {followed} of {valid} valid edits are followed");
 }

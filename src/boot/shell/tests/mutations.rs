@@ -27,10 +27,39 @@ if ($?) { $Flags += "--max-pods=$(9)" } else { exit }
 & $Script -EKSClusterName:a @More `
   -KubeletExtraArgs ('--v=2 ' + $Flags) 3>&1
 </powershell>"#;
-const TOML: &str = "[settings.kubernetes]\ncluster-name = \"a\"\nmax-pods = 9\nnode-taints = { a = [\"b:NoSchedule\"] }\n";
+const TOML: &str =
+    "[settings.kubernetes]\ncluster-name = \"a\"\nmax-pods = 9\nnode-taints = { a = [\"b:NoSchedule\"] }\n";
 const FRAGMENTS: [&str; 30] = [
-    "\"", "'", "`", "\\", "\n", "\r", "$(", "${", "$((", "(", ")", "{", "}", "[", "]", "<<", "<<E\n", "é", "‹", "‹a›", "‹?1_a›", "--",
-    "99999999999999999999", "-9223372036854775808", ";", "|", "#", "=", " ", "*",
+    "\"",
+    "'",
+    "`",
+    "\\",
+    "\n",
+    "\r",
+    "$(",
+    "${",
+    "$((",
+    "(",
+    ")",
+    "{",
+    "}",
+    "[",
+    "]",
+    "<<",
+    "<<E\n",
+    "é",
+    "‹",
+    "‹a›",
+    "‹?1_a›",
+    "--",
+    "99999999999999999999",
+    "-9223372036854775808",
+    ";",
+    "|",
+    "#",
+    "=",
+    " ",
+    "*",
 ];
 
 fn mangled(sample: &str, rng: &mut Rng) -> String {
@@ -51,7 +80,8 @@ fn mangled(sample: &str, rng: &mut Rng) -> String {
 fn survives(platform: Platform, sample: impl Fn(&mut Rng) -> String) {
     let is_fault = |text: &String| {
         let boot = || crate::boot::boot(&Text::new(text.clone(), Origin::Module), &super::surroundings(platform));
-        std::panic::catch_unwind(|| boot().nodes[0].kubelet_starts.because().count()).map_or(true, |reasons| reasons == 0)
+        std::panic::catch_unwind(|| boot().nodes[0].kubelet_starts.because().count())
+            .map_or(true, |reasons| reasons == 0)
     };
     let inputs = super::seeds(150).map(Rng::with_seed).map(|mut rng| mangled(&sample(&mut rng), &mut rng));
     let faults: Vec<String> = inputs.filter(is_fault).take(3).collect();
