@@ -8,6 +8,8 @@ pub const VALUE_BYTES: usize = 1 << 20;
 pub const NESTING: usize = 64;
 /// Parentheses and substitutions in a script, where the parser's time doubles with each level.
 pub const SHELL_BRACKETS: usize = 10;
+/// Substitutions in one script. The tokenizer recurses on them before their depth can be measured.
+pub const SHELL_SUBSTITUTIONS: usize = 2_000;
 pub const MIME_NESTING: usize = 8;
 pub const EXTENDS_CHAIN: usize = 16;
 pub const YAML_NODES: usize = 100_000;

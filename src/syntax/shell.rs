@@ -34,7 +34,8 @@ fn tokens(source: &str) -> Result<Vec<Token>, TokenizerError> {
 
 fn parse_whole(source: &str) -> Result<Program, SyntaxError> {
     let last_line = source.lines().count().max(1);
-    let source = if source.ends_with('\n') { source.into() } else { format!("{source}\n") };
+    // The tokenizer takes `;;` for the end of a case.
+    let source = source.replace("((;;))", "((; ;))") + if source.ends_with('\n') { "" } else { "\n" };
     let tokens = tokens(&source).map_err(|error| match error {
         TokenizerError::UnterminatedSingleQuote(start)
         | TokenizerError::UnterminatedDoubleQuote(start)
@@ -60,7 +61,8 @@ fn parse_whole(source: &str) -> Result<Program, SyntaxError> {
 /// Bash lets a here-document with no end take the rest of the script, and still runs its command.
 fn with_document_ended(source: &str) -> Option<Program> {
     let Err(TokenizerError::UnterminatedHereDocuments(tag, _)) = tokens(&format!("{source}\n")) else { return None };
-    parse_whole(&format!("{}\n{}\n", source.trim_end_matches('\n'), tag.replace(['\'', '"', '\\'], ""))).ok()
+    let ended = format!("{}\n{}\n", source.trim_end_matches('\n'), tag.replace(['\'', '"', '\\'], ""));
+    past_limits(&ended).is_none().then(|| parse_whole(&ended).ok())?
 }
 
 /// The longest run of whole commands before the error.
@@ -71,43 +73,76 @@ fn runnable_start(source: &str, error_line: usize) -> Option<Program> {
     let is_near = |line: &usize| error_line - line < 4;
     let candidates = (1..=error_line).rev().filter(|line| is_near(line) || may_open(line)).take(24);
     let starts = candidates.map(|line| &source[..lines.range(line).start]).filter(|start| !start.ends_with("\\\n"));
-    starts.into_iter().find_map(|start| parse_whole(start).ok())
+    starts.filter(|start| past_limits(start).is_none()).find_map(|start| parse_whole(start).ok())
 }
 
 /// The parser recurses and backtracks, so depth is measured before it runs.
 fn past_limits(source: &str) -> Option<SyntaxError> {
-    let too_deep = |line, limit| Some(SyntaxError::new(line, format!("it nests deeper than the limit of {limit}")));
-    let (mut brackets, mut blocks) = (0usize, 0usize);
-    for (line, number) in source.lines().zip(1..) {
-        let (mut in_line, mut previous) = (0usize, ' ');
-        for c in line.chars() {
-            match c {
-                '(' => brackets += 1,
-                ')' => brackets = brackets.saturating_sub(1),
-                '{' | '[' if previous == '$' || previous == c || in_line > 0 => in_line += 1,
-                '}' | ']' => in_line = in_line.saturating_sub(1),
-                _ => {}
-            }
-            if brackets + in_line > limits::SHELL_BRACKETS {
-                return too_deep(number, limits::SHELL_BRACKETS);
-            }
-            previous = c;
+    if source.matches("$(").chain(source.matches("${")).chain(source.matches("$[")).count()
+        > limits::SHELL_SUBSTITUTIONS
+    {
+        return Some(SyntaxError::new(
+            1,
+            format!("it has more substitutions than the limit of {}", limits::SHELL_SUBSTITUTIONS),
+        ));
+    }
+    let (mut open, mut starts_command, mut test_length) = (Vec::new(), true, 0);
+    for token in tokens(&format!("{source}\n")).ok()? {
+        let (text, is_operator) = (token.to_str(), matches!(token, Token::Operator(..)));
+        let closer = match text {
+            "(" => ")",
+            "{" => "}",
+            "if" => "fi",
+            "do" => "done",
+            "case" => "esac",
+            "[[" => "]]",
+            _ => "",
+        };
+        if open.last() == Some(&text) && (starts_command || is_operator || text == "]]") {
+            open.pop();
+        } else if !closer.is_empty() && (starts_command || is_operator || text == "{") {
+            open.push(closer);
         }
-        if line.trim_start().starts_with('#') {
-            continue;
-        }
-        for word in line.split([';', '&', '|', ' ', '\t']) {
-            match word {
-                "then" | "do" | "case" | "{" => blocks += 1,
-                "fi" | "elif" | "done" | "esac" | "}" | "}," => blocks = blocks.saturating_sub(1),
-                _ => {}
-            }
-            if blocks > limits::NESTING {
-                return too_deep(number, limits::NESTING);
-            }
-        }
+        starts_command = is_operator
+            || !closer.is_empty()
+            || ["then", "else", "elif", "while", "until", "!", "time", "in", "}", "fi", "done", "esac"].contains(&text)
+                && starts_command;
+        test_length = if open.contains(&"]]") { test_length + 1 } else { 0 };
+        let brackets = open.iter().filter(|closer| **closer == ")").count().max(word_depth(text));
+        let limit = match () {
+            () if brackets > limits::SHELL_BRACKETS => limits::SHELL_BRACKETS,
+            () if open.len() > limits::NESTING || test_length > 4 * limits::NESTING => limits::NESTING,
+            () => continue,
+        };
+        return Some(SyntaxError::new(
+            token.location().start.line,
+            format!("it nests deeper than the limit of {limit}"),
+        ));
     }
     None
+}
+
+/// How deeply the substitutions of a word or here-document nest.
+fn word_depth(word: &str) -> usize {
+    let (mut open, mut deepest, mut previous, mut chars) = (Vec::new(), 0, ' ', word.chars());
+    while let Some(c) = chars.next() {
+        match (c, open.last().copied()) {
+            (_, Some(closer)) if c == closer => drop(open.pop()),
+            (_, Some('\'')) => {}
+            ('\\', _) => drop(chars.next()),
+            ('(', closer) if previous == '$' || closer.is_some_and(|closer| closer != '"') => open.push(')'),
+            ('{', _) if previous == '$' => open.push('}'),
+            ('[', closer) if previous == '$' || closer == Some(']') => open.push(']'),
+            ('\'' | '"', Some(closer)) if closer != '"' => open.push(c),
+            _ => {}
+        }
+        deepest = deepest.max(open.iter().filter(|closer| !['"', '\''].contains(closer)).count());
+        if deepest > limits::SHELL_BRACKETS {
+            break;
+        }
+        previous = c;
+    }
+    deepest
 }
 
 /// The byte range of each word of a command line, as written.

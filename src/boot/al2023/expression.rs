@@ -12,7 +12,7 @@ const CONVERSIONS: [&str; 4] = ["int", "uint", "double", "dyn"];
 /// The pods, or why nodeadm falls back to its formula. None for an expression that we do not follow.
 pub fn evaluate(expression: &str, instance: &InstanceType) -> Option<Result<u32, String>> {
     if expression.len() > limits::EXPRESSION_BYTES
-        || expression.matches(['(', '?']).count() > limits::NESTING / 2
+        || expression.matches(['(', '?', '+', '-', '*', '/', '%', '!', '.']).count() > limits::NESTING / 2
         || expression.contains(['[', '{', '"', '\''])
     {
         return None;

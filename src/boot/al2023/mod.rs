@@ -41,7 +41,12 @@ impl Image for Nodeadm {
         if arguments.iter().any(|word| word == "init") {
             let source =
                 |word: &String| Some(Word { text: walker.path(word.split_once("file://")?.1), line: walker.line });
-            walker.happen(Event::NodeadmRun(arguments.iter().filter_map(source).collect(), walker.start(false)));
+            let sources = arguments.iter().filter_map(source).collect();
+            if walker.files().get(MAIN_CONFIG).is_none() {
+                let config = File::new(opaque::unknown(walker.line, "nodeadm"), walker.line);
+                walker.machine().files.put(MAIN_CONFIG, config);
+            }
+            walker.happen(Event::NodeadmRun(sources, walker.start(false)));
         }
         Some(Ok(SUCCESS))
     }
@@ -77,9 +82,17 @@ pub fn boot(scene: &Scene, oracle: &Oracle) -> World {
         let read = sources
             .iter()
             .try_for_each(|source| own.read_file(start.files.get(&source.text).map(|file| &**file), source));
-        outcomes.push(
-            read.and_then(|()| own.merged()).map(|merged| launch(&merged, None, &machine, &walker.records, scene)),
-        );
+        let is_edited = |path: &&str| start.files.get(path) != machine.files.get(path);
+        if let Some(path) = [MAIN_CONFIG, OWN_DROP_IN, ENVIRONMENT].into_iter().find(is_edited) {
+            machine.doubts.push((
+                Topic::Everything,
+                Doubt::not_followed(start.line, format!("{path} is edited after this `nodeadm init`")),
+            ));
+        }
+        let outcome =
+            read.and_then(|()| own.merged()).map(|merged| launch(&merged, None, &machine, &walker.records, scene));
+        // If this run fails, the AMI's own run still starts the kubelet.
+        outcomes.extend(Some(outcome).filter(|outcome| early.is_none() || !matches!(outcome, Err(Failure::Fatal(_)))));
         world.observations.append(&mut own.observations);
     }
     if outcomes.is_empty() || early.is_some() {

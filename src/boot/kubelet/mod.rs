@@ -14,6 +14,7 @@ use super::shell::File;
 use crate::facts::kubelet::taint_of;
 use crate::facts::schema::{KUBELET, Misfit};
 use crate::model::observation::{Fault, Observation};
+use crate::model::platform::Platform;
 use crate::model::tree::{Tree, Value};
 use crate::model::{opaque, words};
 use crate::syntax::yaml;
@@ -172,10 +173,25 @@ impl<'a> Kubelet<'a> {
         self.observations.push_mut(observation)
     }
 
+    /// Drop-ins end in a decoder that ignores case. Of two spellings of a plain value, it keeps the one that sorts last.
+    fn may_be_read_as(&self, key: &str, field: &str) -> bool {
+        let loses = key < field && self.config.get(field).is_some_and(|tree| !tree.is_map());
+        self.scene.around.platform == Platform::Al2023 && key.eq_ignore_ascii_case(field) && !loses
+    }
+
     fn check_types(&mut self) {
         let config = self.config.clone();
         for misfit in KUBELET.misfits(&config, "") {
             match misfit {
+                Misfit::Unknown { key, tree, suggestion: Some(field), path } if self.may_be_read_as(key, field) => {
+                    let why = format!("the kubelet may or may not read `{path}` in a drop-in as `{field}`");
+                    let topic = TOPICS.into_iter().find(|(name, _)| *name == field).map(|(_, topic)| topic);
+                    self.launch.doubts.extend(topic.map(|topic| (topic, Doubt::Missing(Step::at(tree.line, &why)))));
+                    let message =
+                        format!("The kubelet has no config field `{path}`, and may ignore it. Write `{field}`.");
+                    self.observations
+                        .push(Fault::ConfigKeyIgnored.seen(message).on(tree.line, key).replacing(key, Some(field)));
+                }
                 Misfit::Unknown { path, key, tree, suggestion } => {
                     let by_flag = crate::facts::kubelet::flag(key).and_then(|flag| flag.field);
                     let suggestion = suggestion.or(by_flag).filter(|_| !key.contains('.'));

@@ -251,10 +251,19 @@ impl Kubelet<'_> {
                 .get("enforceNodeAllocatable")
                 .is_some_and(|list| list.items().iter().any(|item| item.to_string().starts_with(what)))
         };
+        let reserves_no_cpu = ["kubeReserved", "systemReserved"]
+            .iter()
+            .filter_map(|field| config.get(field))
+            .all(|tree| tree.is_map() && tree.get("cpu").is_none());
         let (high, low) = ("imageGCHighThresholdPercent", "imageGCLowThresholdPercent");
         let (period, critical, by_priority) =
             ("shutdownGracePeriod", "shutdownGracePeriodCriticalPods", "shutdownGracePeriodByPodPriority");
-        let conflicts: [Conflict; 10] = [
+        let conflicts: [Conflict; 11] = [
+            (
+                show("cpuManagerPolicy", "none") == "static" && !is_set("reservedSystemCPUs") && reserves_no_cpu,
+                &["cpuManagerPolicy"],
+                &|| "the static CPU policy needs some CPU reserved. Add cpu to kubeReserved.".into(),
+            ),
             (holds(number(low, 80.0), number(high, 85.0), |low, high| low >= high), &[high, low], &|| {
                 format!(
                     "{high} is {}, not above {low}, which is {}. Lower the low threshold too.",

@@ -127,7 +127,7 @@ impl Walker<'_> {
         }
     }
 
-    fn source(&mut self, arguments: &[String]) -> Flow {
+    pub(super) fn source(&mut self, arguments: &[String]) -> Flow {
         let Some(word) = arguments.first() else { return Ok(Status::Code(2)) };
         let path = self.path(word);
         if path == "/etc/profile" {
@@ -178,6 +178,15 @@ impl Walker<'_> {
         }
     }
 
+    /// Whether `sudo` loads `/etc/environment` depends on the AMI's PAM settings.
+    fn doubt_system_environment(&mut self) {
+        let text = self.files().get("/etc/environment").map(|file| file.content.clone()).unwrap_or_default();
+        for (name, _) in text.lines().filter_map(|line| line.trim_start_matches("export ").split_once('=')) {
+            self.assign_from_ami(name, self.unknown("sudo"));
+            self.export(name, true);
+        }
+    }
+
     /// `sudo`, `env` and the like. `keeps` says whether the environment is passed on.
     pub(super) fn wrapper(&mut self, name: &str, arguments: &[String]) -> Flow {
         let (mut rest, mut keeps, mut variables, mut dropped) = (arguments, name != "sudo", Vec::new(), Vec::new());
@@ -197,15 +206,22 @@ impl Walker<'_> {
             }
             rest = after.get(usize::from(takes_value)..).unwrap_or_default();
         }
+        let is_login = name == "sudo" && arguments[..arguments.len() - rest.len()].iter().any(|word| word == "-i");
         if rest.is_empty() {
             self.print(&self.unknown(name));
-            return Ok(SUCCESS);
+            return self.foreign_code(&self.stdin.clone().unwrap_or_default());
         }
         self.deeper(|walker| {
             walker.subshell(|walker| {
                 let process = &mut walker.state.process;
                 process.functions.clear();
                 process.variables.retain(|name, _| keeps && dropped.iter().all(|word| ***word != **name));
+                if name == "sudo" {
+                    walker.doubt_system_environment();
+                }
+                if is_login {
+                    walker.source(&["/etc/profile".into()])?;
+                }
                 for (name, value) in variables {
                     walker.assign(name, value.into());
                     walker.export(name, true);

@@ -107,7 +107,7 @@ impl Walker<'_> {
                 return Err(Stop::Limit);
             }
         }
-        self.spend(size / 256)
+        self.spend(size / 64)
     }
 
     fn substitute(&mut self, source: &str) -> Expanded<String> {

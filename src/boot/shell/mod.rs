@@ -172,12 +172,12 @@ impl<'a> Walker<'a> {
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), Stop> {
-        self.steps += steps;
+        self.steps += steps + pattern::take_cost();
         if self.steps > limits::SHELL_STEPS || self.depth > limits::NESTING { Err(Stop::Limit) } else { Ok(()) }
     }
 
     fn spend_on(&mut self, text: &str) -> Result<(), Stop> {
-        if text.len() > limits::VALUE_BYTES { Err(Stop::Limit) } else { self.spend(text.len() / 256) }
+        if text.len() > limits::VALUE_BYTES { Err(Stop::Limit) } else { self.spend(text.len() / 64) }
     }
 
     /// Runs a file as cloud-init does: in a process of its own, with nothing inherited.
@@ -225,6 +225,11 @@ impl<'a> Walker<'a> {
         let flow = self.subshell(|walker| {
             walker.state.process = child;
             walker.set_options(options);
+            if options.iter().any(|option| {
+                option == "--login" || !option.starts_with("--") && option.starts_with('-') && option.contains('l')
+            }) {
+                walker.source(&["/etc/profile".into()])?;
+            }
             let flow = walker.run_file(file);
             walker.leave(flow)
         });
@@ -245,6 +250,7 @@ impl<'a> Walker<'a> {
     }
 
     fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.spend(self.state.process.variables.len() / 8)?;
         let (process, mark) = (self.state.process.clone(), self.pending.len());
         self.state.process.on_error = None;
         let flow = body(self);

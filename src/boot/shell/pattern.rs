@@ -1,6 +1,6 @@
 //! Shell patterns: `*`, `?` and bracket expressions.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use regex::{Regex, RegexBuilder};
@@ -9,12 +9,21 @@ use crate::model::opaque;
 
 thread_local! {
     static COMPILED: RefCell<HashMap<String, Option<Regex>>> = RefCell::default();
+    static COMPILATIONS: Cell<usize> = const { Cell::new(0) };
 }
 
 pub fn compile(regex: &str) -> Option<Regex> {
     COMPILED.with_borrow_mut(|cache| {
-        super::cached(cache, regex, || RegexBuilder::new(regex).size_limit(1 << 20).build().ok())
+        super::cached(cache, regex, || {
+            COMPILATIONS.set(COMPILATIONS.get() + 1);
+            RegexBuilder::new(regex).size_limit(1 << 15).build().ok()
+        })
     })
+}
+
+/// The steps owed for the patterns compiled since the last call.
+pub fn take_cost() -> usize {
+    COMPILATIONS.take() * 200
 }
 
 pub fn escape(text: &str) -> String {

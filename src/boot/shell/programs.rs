@@ -19,6 +19,11 @@ fn class_of(name: &str) -> Option<&'static str> {
     classes.find(|(_, names)| names.split(' ').any(|known| known == name)).map(|(class, _)| class)
 }
 
+/// A program in a `bin` folder is taken for a tool, as one found by its bare name is.
+fn is_script(name: &str) -> bool {
+    name.ends_with(".sh") || name.contains('/') && !name.contains("bin/") && class_of(base_name(name)).is_none()
+}
+
 impl Walker<'_> {
     pub(super) fn external(&mut self, words: &[String]) -> Flow {
         if let Some(flow) = self.image.run(self, words) {
@@ -29,6 +34,7 @@ impl Walker<'_> {
         let installed = SYSTEM_FOLDERS
             .iter()
             .map(|folder| format!("{folder}{name}"))
+            .chain(word.contains('/').then(|| self.path(word)))
             .find(|path| self.files().get(path).is_some_and(|file| !file.is_unknown()));
         if let Some(path) = installed {
             return self.script(&[&[path], arguments].concat(), None);
@@ -49,7 +55,11 @@ impl Walker<'_> {
             "echo" | "printf" | "true" | "false" | "test" if name != word => {
                 self.run(&[&[name.into()], arguments].concat())
             }
-            "su" | "at" | "systemd-run" | "runuser" => self.foreign_code(&arguments.join(" ")),
+            "cloud-init-per" => self.deeper(|walker| walker.run(arguments.get(2..).unwrap_or_default())),
+            "su" | "at" | "systemd-run" | "runuser" | "crontab" => {
+                let input = self.stdin.take().unwrap_or_default();
+                self.foreign_code(&format!("{} {input}", arguments.join(" ")))
+            }
             "command" | "which" | "type" => {
                 self.print(&self.unknown(name));
                 Ok(match arguments.last().map(String::as_str) {
@@ -60,7 +70,7 @@ impl Walker<'_> {
             }
             "systemctl" | "service" => self.service(arguments),
             "reboot" | "shutdown" | "poweroff" | "halt" => self.lose_track(format!("`{name}` interrupts the boot")),
-            "mktemp" => self.answer(Some(format!("/tmp/tmp.{}", self.steps)), name),
+            "mktemp" => self.answer(Some(format!("/tmp/tmp.{}.{}", self.line.unwrap_or(0), self.records.len())), name),
             "nproc" => self.answer(self.scene.instance().and_then(|instance| instance.vcpus), name),
             "curl" | "wget" | "imds" if asks_type && !arguments.iter().any(|word| word == "-o") => {
                 self.answer(self.scene.instance_name(), name)
@@ -69,7 +79,7 @@ impl Walker<'_> {
             _ if base_name(name) == "max-pods-calculator.sh" => {
                 self.answer(self.calculated_pods(arguments), "max-pods-calculator.sh")
             }
-            _ if name.contains('/') && class_of(base_name(name)).is_none() => self.script(words, None),
+            _ if is_script(name) => self.script(words, None),
             _ => self.ordinary(base_name(name), arguments),
         }
     }
@@ -140,7 +150,11 @@ impl Walker<'_> {
 
     /// A program in another language matters only if it names a file that the kubelet depends on.
     pub(super) fn foreign_code(&mut self, source: &str) -> Flow {
-        match files::watched_in(source) {
+        let named =
+            self.files().paths().filter(|path| source.contains(*path)).filter_map(|path| self.files().get(path));
+        let in_script =
+            named.filter(|file| file.content.starts_with("#!")).find_map(|file| files::watched_in(&file.content));
+        match files::watched_in(source).or(in_script) {
             Some(path) => self.lose_track(format!("code that is not followed touches {path}")),
             None => Ok(Status::Assumed),
         }
@@ -150,6 +164,9 @@ impl Walker<'_> {
         let class = class_of(name);
         if class != Some("quiet") {
             self.print(&self.unknown(name));
+        }
+        if class.is_none() || name == "xargs" {
+            self.foreign_code(&arguments.join(" "))?;
         }
         let edits_in_place = name.ends_with("awk") && arguments.iter().any(|word| word == "inplace");
         match class {
@@ -178,7 +195,11 @@ impl Walker<'_> {
             let unknown = File::new(self.unknown(program), self.line).executable();
             self.machine().files.put(path, unknown);
         }
-        if named.is_empty() && (files::is_watched(&path) || files::watched_in(word).is_some()) {
+        if named.is_empty()
+            && (["/etc/eks", "/etc/kubernetes"].contains(&path.as_str())
+                || files::is_watched(&path)
+                || files::watched_in(word).is_some())
+        {
             return self.lose_track(format!("`{program}` changes {}", files::watched_in(word).unwrap_or(&path)));
         }
         Ok(Status::Assumed)

@@ -61,6 +61,8 @@ struct Pattern {
     written: String,
     regex: Regex,
     matched: bool,
+    /// It sees only lines that another pattern picked, so it says nothing of the rest of the file.
+    is_confined: bool,
 }
 
 impl<'a> Call<'a> {
@@ -114,7 +116,8 @@ impl<'a> Call<'a> {
         author: Option<usize>,
         read: &dyn Fn(&str) -> Option<Rc<File>>,
     ) -> Option<(File, Vec<Probe>)> {
-        let mut parser = Parser { rest: &self.script, is_extended: self.is_extended, patterns: Vec::new() };
+        let mut parser =
+            Parser { rest: &self.script, is_extended: self.is_extended, patterns: Vec::new(), is_confined: false };
         let mut commands = parser.commands().filter(|_| self.is_supported)?;
         let mut patterns = parser.patterns;
         let (mut content, mut lines) = (String::new(), Vec::new());
@@ -178,6 +181,7 @@ impl<'a> Call<'a> {
             .filter_map(|address| if let Address::Line(number) = address { Some(Probe::Line(*number)) } else { None });
         let probes = patterns
             .into_iter()
+            .filter(|pattern| !pattern.is_confined)
             .map(|Pattern { written, matched, .. }| Probe::Pattern { written, matched })
             .chain(numbers)
             .collect();
@@ -255,6 +259,7 @@ struct Parser<'a> {
     rest: &'a str,
     is_extended: bool,
     patterns: Vec<Pattern>,
+    is_confined: bool,
 }
 
 impl Parser<'_> {
@@ -278,15 +283,15 @@ impl Parser<'_> {
     }
 
     fn commands(&mut self) -> Option<Vec<Command>> {
-        let (mut commands, mut open_blocks) = (Vec::<Command>::new(), Vec::<usize>::new());
+        let (mut commands, mut open_blocks) = (Vec::<Command>::new(), Vec::<(usize, bool)>::new());
         loop {
             self.skip(&[' ', '\t', '\n', ';']);
             if self.rest.is_empty() {
                 return open_blocks.is_empty().then_some(commands);
             }
             if self.eat('}') {
-                let end = commands.len();
-                commands[open_blocks.pop()?].action = Action::Block(end);
+                let ((start, outer), end) = (open_blocks.pop()?, commands.len());
+                (commands[start].action, self.is_confined) = (Action::Block(end), outer);
                 continue;
             }
             // `0,/pattern/` is a range that is open before the first line.
@@ -296,8 +301,16 @@ impl Parser<'_> {
             self.skip(&[' ']);
             let is_negated = self.eat('!');
             self.skip(&[' ']);
+            let confines = matches!((&first, &last), (Some(Address::Pattern(_)), None)) && !is_negated;
+            let outer = self.is_confined;
+            self.is_confined |= confines;
             let action = self.action()?;
-            open_blocks.extend(matches!(action, Action::Block(_)).then_some(commands.len()));
+            if matches!(action, Action::Block(_)) {
+                open_blocks.push((commands.len(), outer));
+            } else {
+                self.is_confined = outer;
+            }
+
             commands.push(Command { first, last, is_negated, is_in_range, has_left_range: false, action });
         }
     }
@@ -337,7 +350,7 @@ impl Parser<'_> {
         }
         let regex = to_regex(&written, self.is_extended).filter(|_| !opaque::contains(&written))?;
         let regex = pattern::compile(&format!("(?s{}){regex}", if ignores_case { "i" } else { "" }))?;
-        self.patterns.push(Pattern { written, regex, matched: false });
+        self.patterns.push(Pattern { written, regex, matched: false, is_confined: self.is_confined });
         Some(self.patterns.len() - 1)
     }
 
@@ -402,9 +415,8 @@ pub fn to_regex(written: &str, is_extended: bool) -> Option<String> {
         let is_at_end = after.is_empty() || after.starts_with("\\)") || after.starts_with("\\|");
         let (piece, length) = match (c, after.chars().next()) {
             ('\\', Some(next @ ('(' | ')' | '{' | '}' | '|' | '+' | '?'))) if !is_extended => (next.into(), 2),
-            ('\\', Some(next @ ('s' | 'S' | 'w' | 'W' | 'b' | 'B' | 'n' | 't' | '<' | '>'))) => {
-                (format!("\\{next}"), 2)
-            }
+            ('\\', Some(next @ ('w' | 'W'))) => (if next == 'w' { "[[:word:]]" } else { "[^[:word:]]" }.into(), 2),
+            ('\\', Some(next @ ('s' | 'S' | 'b' | 'B' | 'n' | 't' | '<' | '>'))) => (format!("\\{next}"), 2),
             ('\\', Some(next)) if !next.is_ascii_alphanumeric() => (literal(next), 1 + next.len_utf8()),
             ('\\', _) => return None,
             ('[', _) => pattern::bracket(rest, &['^'])?,

@@ -27,6 +27,11 @@ impl Walker<'_> {
                 self.happen(Event::KubeletStarted(self.start(is_restart)));
             }
         }
+        if has(&["start", "restart", "--now"]) {
+            let path = |name: &String| format!("/etc/systemd/system/{}.service", name.trim_end_matches(".service"));
+            let units: Vec<_> = arguments.iter().filter_map(|name| self.files().get(&path(name)).cloned()).collect();
+            units.iter().try_for_each(|unit| self.foreign_code(&unit.content).map(drop))?;
+        }
         let is_query =
             arguments.iter().any(|word| word.starts_with("is-") || word.starts_with("list-") || word == "status");
         self.print(&if is_query { self.unknown("systemctl") } else { String::new() });

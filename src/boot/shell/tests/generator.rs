@@ -57,6 +57,8 @@ pub const SCRIPTS: Grammar = &[
         "<var>=<word> f", "echo \"<var>='<bare>'\" >> <file>", "echo 'export <var>=\"$A e\"' > <file>",
         "printf '%s=%s\\n' <var> p <var> q >> <file>", "echo -e '<var>=e\\n<var>=f' | tee -a <file> > /dev/null",
         "source ./<file>", ". ./<file>", "bash ./<file>", "eval '<var>=$B'", "<var>=$(false)", "false | true",
+        "read -r <var> <var> <<< <word>", "IFS=, read -ra L <<< \"$A,<bare>\"", "trap './bootstrap $A' EXIT", "trap 'C=t' ERR",
+        "<var>=$(echo \"$A,b c\" | <filter>)", "while read -r <var>; do B+=$C; done < <file>",
     ]),
     ("line", &[
         "<simple>", "<simple>", "<simple>", "<simple>", "<simple>; <simple>", "<test> && <simple>", "<test> || <simple>",
@@ -69,9 +71,13 @@ pub const SCRIPTS: Grammar = &[
         "cat <<'EOF' >> <file>\n<var>=\"$<var> \\$x\"\nEOF",
         "tee <file> > /dev/null <<-\"EOF\"\n\t<var>=$B\n\tEOF",
     ]),
+    ("filter", &[
+        "cut -d, -f2", "cut -d ' ' -f 1,3-", "tr a-z A-Z", "tr -d '[:space:]'", "awk '{print $2}'", "awk -F, '{ print $1 }'",
+        "head -n1", "tail -1", "wc -l", "grep -n b", "grep -v z", "sed 's/b/&&/'",
+    ]),
     ("late", &["\\$A", "\\${B:-k} l", " m\\\nn", "${#A}"]),
     ("leave", &[":", "<test> && break", "<test> && continue"]),
-    ("inner", &["<var>=$1", "local <var>=<word>", "local <var>", "export <var>=<word>", "[ -n \"$A\" ] && return <status>", "false"]),
+    ("inner", &["<var>=$1", "local <var>=<word>", "local <var>=", "export <var>=<word>", "[ -n \"$A\" ] && return <status>", "false"]),
     ("status", &["0", "1"]),
 ];
 
