@@ -38,9 +38,10 @@ pub fn fill(group: &mut Group, plan: &Plan) {
         cluster.service_cidr = cidr.filter(|cidr| cidr.contains('/')).unwrap_or(absent.service_cidr);
     }
     // Only EKS gives a node these labels.
-    let label = |key: &str| plan.nodes.first()?.labels.value()?.get(key).filter(|value| !opaque::contains(value));
+    let label = |key: &str| plan.nodes.first()?.labels.value()?.get(key);
     if let Some(name) = label("eks.amazonaws.com/nodegroup") {
-        (group.kind, group.name) = (Kind::Managed, Text::new(name, Origin::Module));
+        (group.kind, group.name) =
+            (Kind::Managed, Text::new(opaque::replace(name, |_| String::new()).trim_end_matches('-'), Origin::Module));
     }
     if let Some(capacity) =
         label("eks.amazonaws.com/capacityType").filter(|it| group.kind == Kind::Managed && *it != "ON_DEMAND")

@@ -10,6 +10,7 @@ use crate::design::{Document, Edit};
 use crate::model::error::{Error, Result};
 use crate::model::field::Field;
 use crate::model::group::{Kind, Module};
+use crate::model::observation::Severity;
 use crate::model::opaque;
 use crate::model::platform::Platform;
 use crate::plan::{Overrides, Plan, Source, Subject, plan};
@@ -31,10 +32,21 @@ pub fn source_plan(subject: &Subject, overrides: &Overrides) -> Result<Plan> {
     }
 }
 
-/// The inputs that did nothing in the source, and so are not in the result.
+/// What was written in the source and never took effect, so that nothing carries it.
 pub fn dead_inputs(source: &Plan) -> Vec<String> {
-    let dead = source.findings.iter().filter(|finding| finding.rule.id == "input-ignored");
-    dead.map(|finding| format!("In the source, {}", finding.message)).collect()
+    const RULES: [&str; 8] = [
+        "input-ignored",
+        "patch-no-match",
+        "env-not-exported",
+        "setting-overridden",
+        "bootstrap-arg-ignored",
+        "mime-part-ignored",
+        "nodeconfig-unknown-field",
+        "kubelet-config-unknown",
+    ];
+    let dead =
+        source.findings.iter().filter(|finding| RULES.contains(&finding.rule.id) && finding.severity > Severity::Note);
+    dead.map(|finding| format!("This did nothing in the source either. {}", finding.message)).collect()
 }
 
 /// Lifts settings into their own keys where that is sure to give the same node. Otherwise the user data stays as written.
@@ -69,19 +81,24 @@ fn set(name: &str, value: impl Into<Json>) -> Edit {
 /// None where lifting would lose something.
 fn lifted(source: &Plan, bare: &Document, overrides: &Overrides) -> Result<Option<Document>> {
     let platform = source.around.platform;
-    if platform == Platform::Windows || source.group.user_data.template.is_some() || !source.group.has_launch_template {
+    if platform == Platform::Windows || !source.group.has_launch_template {
         return Ok(None);
     }
     let residue = Residue::of(source);
     let has_call = replan(bare, source, overrides)?.group.user_data.enable_bootstrap;
     let Some(kept) = kept(&residue, platform, has_call) else { return Ok(None) };
+    // What a template wrote around the cluster's details needs that template.
+    let has_stand_in = |edit: &Edit| matches!(edit, Edit::Set(_, value) if opaque::contains(&value.to_string()));
+    if source.group.user_data.template.is_some() && kept.iter().any(has_stand_in) {
+        return Ok(None);
+    }
     let document = bare.edited(&kept)?;
     let plain = replan(&document, source, overrides)?;
     let lifted = lift(source, &plain, &document);
     if !lifted.lost.is_empty() || !unlifted(&residue, source, &plain).is_empty() {
         return Ok(None);
     }
-    Ok(document.edited(&[residue.edits, lifted.edits].concat()).ok())
+    Ok(bare.edited(&[lifted.edits, kept, residue.edits].concat()).ok())
 }
 
 /// The residue as inputs of its own platform, unless one has no place there.

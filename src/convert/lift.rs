@@ -46,7 +46,8 @@ pub fn lift(source: &Plan, plain: &Plan, document: &Document) -> Lifted {
     lifted.registration(node, bare, document);
     lifted.pods_and_dns(source, plain);
     lifted.settings(effective, plain.effective.as_ref(), document);
-    let is_new = |(name, _): &(&str, _)| bare.doubts().all(|(own, _)| own != *name);
+    // Whether the kubelet starts is no setting to carry.
+    let is_new = |(name, _): &(&str, _)| !name.starts_with("whether") && bare.doubts().all(|(own, _)| own != *name);
     for (name, doubt) in node.doubts().filter(is_new) {
         lifted.lost.push(format!("What the user data does to {name} is not carried: {}.", doubt.step().text));
     }
@@ -87,7 +88,11 @@ impl Lifted {
         let (node, pods) = (&source.nodes[0], limits(source));
         let has_types = node.instance_type.is_some();
         // A limit that is written down stays, even where it equals today's default.
-        let is_pinned = is_users(&node.max_pods) && !is_users(&plain.nodes[0].max_pods);
+        let is_written = |plan: &Plan| {
+            is_users(&plan.nodes[0].max_pods)
+                || plan.effective.as_ref().is_some_and(|it| it.chosen.iter().any(|name| name == "maxPods"))
+        };
+        let is_pinned = is_written(source) && !is_written(plain);
         let is_changed = pods != limits(plain) && (has_types || node.max_pods.setter.0 != Author::Eks);
         if let Some(lowest) =
             pods.iter().copied().min().flatten().filter(|lowest| *lowest > 0 && (is_pinned || is_changed))
@@ -186,7 +191,10 @@ pub fn unlifted(residue: &Residue, source: &Plan, plain: &Plan) -> Vec<String> {
             ["containerd", "B64_CLUSTER_CA", "API_SERVER_URL", "SERVICE_IPV", "LOCAL_DISKS", "_PROXY=", "_proxy="];
         let is_simple =
             code.starts_with("export ") || code.split_once('=').is_some_and(|(name, _)| !name.contains(' '));
+        let only_sources =
+            whole.1.is_some() && code.starts_with("sed ") && code.contains("source /") && !code.contains('=');
         is_generated
+            || only_sources
             || plain.merged.contains(code)
             || whole.1.is_some()
                 && is_simple

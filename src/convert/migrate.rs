@@ -6,9 +6,10 @@ use super::import::{dead_inputs, import, source_plan};
 use super::lift::{lift, unlifted};
 use super::outline::outline;
 use super::residue::{Piece, Residue, content};
-use super::script::{Script, first_command};
+use super::script::{CARRIED, Script, first_command};
 use super::{Converted, replan};
 use crate::design::{Document, Edit};
+use crate::facts::bootstrap;
 use crate::model::error::{Error, Result};
 use crate::model::field::Field;
 use crate::model::observation::{Fault, Spot};
@@ -61,6 +62,7 @@ pub fn migrate(subject: &Subject, overrides: &Overrides, to: AmiType) -> Result<
     };
     // Without its user data, a group that brought its own bootstrap needs the module's.
     let bare = bare.edited(&[Edit::remove("user_data.enable_bootstrap_user_data")])?;
+    let bare = bare.edited(&bootstrap_variables(&bare, source.around.platform, &mut left_behind))?;
     let plain = replan(&bare, &source, overrides)?;
     let mut residue = Residue::of(&source);
     residue.lift_proxies(&source.launch_template);
@@ -75,12 +77,21 @@ pub fn migrate(subject: &Subject, overrides: &Overrides, to: AmiType) -> Result<
     let edits = [
         new_image(&bare, to, &mut left_behind),
         data_volume(&bare, source.around.platform, target, &mut left_behind),
-        placed(&residue, &plain, target, &mut left_behind),
         lifted.edits,
+        placed(&residue, &plain, target, &mut left_behind),
         residue.edits,
     ];
     let document = without_unreachable(bare.edited(&edits.concat())?, &source, overrides, &mut left_behind)?;
     Ok(Converted { document, left_behind })
+}
+
+/// Only `bootstrap.sh` reads these, so they go, and lifting carries their effect.
+fn bootstrap_variables(document: &Document, from: Platform, left_behind: &mut Vec<String>) -> Vec<Edit> {
+    let names =
+        document.design.user_data.env.keys().filter(|name| from == Platform::Al2 && bootstrap::reads_variable(name));
+    let own = names.clone().filter(|name| !CARRIED.contains(&name.as_str()));
+    left_behind.extend(own.map(|name| format!("`{name}` is left out: only AL2's bootstrap.sh reads it.")));
+    names.map(|name| Edit::Remove(Field::of("user_data.env").key(name))).collect()
 }
 
 fn new_image(document: &Document, to: AmiType, left_behind: &mut Vec<String>) -> Vec<Edit> {

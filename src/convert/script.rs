@@ -10,7 +10,7 @@ const MARKS: [&str; 6] =
     [SCRIPT, "kubelet-config.json", "kubelet.service.d", "/etc/eks/nodeadm.d", "nodeadm init", "max-pods-calculator"];
 
 /// The variables of `bootstrap.sh` whose effect a design can have on every platform.
-const CARRIED: [&str; 9] = [
+pub const CARRIED: [&str; 9] = [
     "USE_MAX_PODS",
     "B64_CLUSTER_CA",
     "APISERVER_ENDPOINT",

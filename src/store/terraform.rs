@@ -40,8 +40,7 @@ pub fn load(path: &Path, variables: &Variables) -> Result<Vec<Subject>> {
     }
     let usual = names.iter().filter(|name| name.trim_end_matches(".json") == "terraform.tfvars");
     let automatic = names.iter().filter(|name| name.trim_end_matches(".json").ends_with(".auto.tfvars"));
-    configuration.variable_files =
-        usual.chain(automatic).map(|name| source(&folder.join(name))).collect::<Result<_>>()?;
+    configuration.variable_files = usual.chain(automatic).map(|name| source(&folder.join(name))).collect();
     let wanted = only.map(files::shown);
     subjects(configuration, folder, variables, &|file| wanted.as_ref().is_none_or(|wanted| wanted == file))
 }
@@ -67,7 +66,7 @@ fn subjects(
     is_wanted: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<Subject>> {
     for file in &variables.files {
-        configuration.variable_files.push(source(file)?);
+        configuration.variable_files.push(Ok(source(file)?));
     }
     configuration.assignments.clone_from(&variables.values);
     let bounds = bounds(folder);
@@ -81,7 +80,7 @@ fn subjects(
     };
     let subject =
         |found: Found| Subject { file: found.file.to_string(), source: plan::Source::Terraform(Box::new(found.group)) };
-    Ok(terraform::groups(&configuration, &read_file, is_wanted)?.into_iter().map(subject).collect())
+    Ok(terraform::groups(configuration, &read_file, is_wanted)?.into_iter().map(subject).collect())
 }
 
 /// Where code may read files. Someone else's Terraform must not print your keys into a log.

@@ -50,10 +50,13 @@ fn of_root(call: &Call) -> Result<Cluster> {
     let is_on =
         |value: Value| value.is_unknown() || value.get("enabled").is_some_and(|enabled| enabled.truth() != Ok(false));
     let is_group = |block| matches!(release::identify(block, call.scope.read_file), Some((Entry::Group(_), _)));
+    let has_tolerations =
+        |addons: Value| addons.get("coredns").is_some_and(|addon| addon.to_json().to_string().contains("tolerations"));
     // These two say nothing else of a node, so a fault in them is not ours to report.
     cluster.has_untainted_nodes = call.get("fargate_profiles").map_or(true, |profiles| profiles.is_some_and(is_filled))
         || call.cluster_input("compute_config").map_or(true, |config| config.is_some_and(is_on))
-        || call.scope.modules.iter().any(is_group);
+        || call.scope.modules.iter().any(is_group)
+        || call.cluster_input("addons")?.is_some_and(has_tolerations);
     Ok(cluster)
 }
 

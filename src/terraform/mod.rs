@@ -29,8 +29,8 @@ use scope::Scope;
 #[derive(Default)]
 pub struct Configuration {
     pub sources: Vec<Source>,
-    /// A later one wins.
-    pub variable_files: Vec<Source>,
+    /// A later one wins. One that cannot be read matters only if the module is called.
+    pub variable_files: Vec<Result<Source>>,
     /// Each as `name=value`. These beat the files.
     pub assignments: Vec<String>,
 }
@@ -43,20 +43,25 @@ pub struct Found {
 
 /// The groups of the files that `is_wanted` picks. The others only lend their values.
 pub fn groups(
-    configuration: &Configuration,
+    mut configuration: Configuration,
     read_file: ReadFile,
     is_wanted: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<Found>> {
     let mut files = Vec::new();
-    for source in &configuration.sources {
+    for source in &mut configuration.sources {
         match source.body() {
-            Ok(body) => files.push((source, body)),
+            Ok(body) => files.push((&*source, body)),
             Err(error) if is_wanted(&source.path) => return Err(error),
             // What it would have defined shows as unknown.
             Err(_) => {}
         }
     }
-    let scope = Scope::new(&files, configuration, read_file)?;
+    let mut scope = Scope::new(&files, read_file);
+    if !scope.modules.iter().any(|block| is_wanted(&block.source.path) && release::identify(block, read_file).is_some())
+    {
+        return Ok(Vec::new());
+    }
+    let undeclared = scope.assign(configuration.variable_files, &configuration.assignments)?;
     let mut found = Vec::new();
     for block in scope.modules.iter().filter(|block| is_wanted(&block.source.path)) {
         for call in Call::instances(&scope, block)? {
@@ -68,7 +73,7 @@ pub fn groups(
     if let Some(first) = found.first_mut() {
         let unused =
             |name| Fault::InputIgnored.seen(format!("`--var {name}` does nothing here: no such variable is declared."));
-        first.group.left_out.extend(scope.undeclared.iter().map(|name| unused(name).at_most(Severity::Note)));
+        first.group.left_out.extend(undeclared.iter().map(|name| unused(name).at_most(Severity::Note)));
     }
     Ok(found)
 }

@@ -107,7 +107,10 @@ pub fn identify(block: &ModuleBlock, read_file: ReadFile) -> Option<(Entry, Rele
 fn copy_at(folder: &str, read_file: ReadFile) -> Option<(Entry, String)> {
     let read = |name: &str| read_file(&format!("{folder}/{name}")).map(|(_, text)| text).unwrap_or_default();
     let main = read("main.tf");
-    let (entry, log) = if read("node_groups.tf").contains("\"./modules/eks-managed-node-group\"") {
+    let (entry, log) = if ["\"./modules/eks-managed-node-group\"", "\"./modules/node_groups\""]
+        .iter()
+        .any(|call| read("node_groups.tf").contains(call))
+    {
         (Entry::Root, read("CHANGELOG.md"))
     } else if main.contains("\"../_user_data\"") {
         let kind = if main.contains("\"aws_eks_node_group\"") { Kind::Managed } else { Kind::SelfManaged };

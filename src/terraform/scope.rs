@@ -5,7 +5,6 @@ use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Body};
 use indexmap::IndexMap;
 
-use super::Configuration;
 use crate::model::error::{Error, Result};
 use crate::model::text::Origin;
 use crate::syntax::hcl::{Evaluator, Frame, ReadFile, Source, Value};
@@ -23,8 +22,7 @@ pub struct Scope<'a> {
     pub evaluator: Evaluator<'a>,
     pub read_file: ReadFile<'a>,
     pub modules: Vec<ModuleBlock<'a>>,
-    /// Names given with `--var` that no block declares.
-    pub undeclared: Vec<String>,
+    declared: IndexMap<&'a str, Attributes<'a>>,
 }
 
 fn attributes<'a>(source: &'a Source, block: &'a Block) -> Attributes<'a> {
@@ -36,14 +34,10 @@ fn is_override(source: &Source) -> bool {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(
-        files: &'a [(&'a Source, Body)],
-        configuration: &Configuration,
-        read_file: ReadFile<'a>,
-    ) -> Result<Self> {
+    pub fn new(files: &'a [(&'a Source, Body)], read_file: ReadFile<'a>) -> Self {
         let mut scope =
-            Self { evaluator: Evaluator::new(read_file), read_file, modules: Vec::new(), undeclared: Vec::new() };
-        let mut declared = IndexMap::<&str, Attributes>::new();
+            Self { evaluator: Evaluator::new(read_file), read_file, modules: Vec::new(), declared: IndexMap::new() };
+
         let (overrides, plain): (Vec<_>, Vec<_>) = files.iter().partition(|(source, _)| is_override(source));
         for (source, body) in plain.into_iter().chain(overrides) {
             for block in body.blocks() {
@@ -52,7 +46,7 @@ impl<'a> Scope<'a> {
                     ("locals", _) => {
                         scope.evaluator.locals.extend(attributes.into_iter().map(|(name, at)| (name.into(), at)))
                     }
-                    ("variable", Some(name)) => declared.entry(name).or_default().extend(attributes),
+                    ("variable", Some(name)) => scope.declared.entry(name).or_default().extend(attributes),
                     ("module", Some(name)) => {
                         match scope.modules.iter_mut().find(|module| module.name == name && is_override(source)) {
                             Some(module) => module.attributes.extend(attributes),
@@ -68,22 +62,23 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-        scope.assign(&declared, configuration)?;
-        Ok(scope)
+        scope
     }
 
-    fn assign(&mut self, declared: &IndexMap<&str, Attributes>, configuration: &Configuration) -> Result<()> {
+    /// Gives each variable its value, and returns the assigned names that no block declares.
+    pub fn assign(&mut self, files: Vec<Result<Source>>, assignments: &[String]) -> Result<Vec<String>> {
+        let (declared, mut undeclared) = (&self.declared, Vec::new());
         let mut given = IndexMap::new();
-        for file in &configuration.variable_files {
-            given.extend(self.values_in(file)?);
+        for file in files {
+            given.extend(self.values_in(file?)?);
         }
-        for assignment in &configuration.assignments {
+        for assignment in assignments {
             let (name, text) = assignment
                 .split_once('=')
                 .ok_or_else(|| Error::new(format!("`--var {assignment}` must be NAME=VALUE")))?;
             match declared.get(name) {
                 Some(declaration) => drop(given.insert(name.into(), self.argument(name, text, declaration)?)),
-                None => self.undeclared.push(name.into()),
+                None => undeclared.push(name.into()),
             }
         }
         for (name, declaration) in declared {
@@ -98,20 +93,18 @@ impl<'a> Scope<'a> {
             }
             self.evaluator.variables.insert(name.to_string(), value);
         }
-        Ok(())
+        Ok(undeclared)
     }
 
-    fn values_in(&self, file: &Source) -> Result<Vec<(String, Value)>> {
+    fn values_in(&self, mut file: Source) -> Result<Vec<(String, Value)>> {
         if file.path.ends_with(".json") {
             let located = |error: serde_json::Error| Error::new(format!("not valid JSON: {error}")).in_file(&file.path);
             let json = serde_json::from_str(&file.text).map_err(located)?;
             return Ok(Value::from_json(&json, &file.origin(None)).entries()?.clone().into_iter().collect());
         }
-        let frame = Frame::of(file);
-        file.body()?
-            .attributes()
-            .map(|it| Ok((it.key.as_str().into(), self.evaluator.eval(&it.value, &frame)?)))
-            .collect()
+        let body = file.body()?;
+        let frame = Frame::of(&file);
+        body.attributes().map(|it| Ok((it.key.as_str().into(), self.evaluator.eval(&it.value, &frame)?))).collect()
     }
 
     /// As in Terraform, the text is an expression only for a variable declared with a complex type.

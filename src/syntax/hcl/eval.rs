@@ -164,7 +164,12 @@ impl<'a> Evaluator<'a> {
     fn conditional(&self, conditional: &Conditional, frame: &Frame) -> Result<Value> {
         let condition = self.eval(&conditional.cond_expr, frame)?;
         let Some(unknown) = condition.blur() else {
-            return self.eval(if condition.truth()? { &conditional.true_expr } else { &conditional.false_expr }, frame);
+            let mut branches = [&conditional.false_expr, &conditional.true_expr];
+            branches.rotate_left(usize::from(condition.truth()?));
+            let value = self.eval(branches[0], frame)?;
+            // The two branches share one type.
+            let is_text = matches!(value.data, Data::Bool(_) | Data::Number(_)) && branches[1].is_string();
+            return if is_text { value.text().map(Value::of_text) } else { Ok(value) };
         };
         Ok(match (self.eval(&conditional.true_expr, frame), self.eval(&conditional.false_expr, frame)) {
             (Ok(a), Ok(b)) => common(&a, &b, &unknown),
@@ -201,9 +206,9 @@ impl<'a> Evaluator<'a> {
             LessEq => Data::Bool(left.number()? <= right.number()?),
             Greater => Data::Bool(left.number()? > right.number()?),
             GreaterEq => Data::Bool(left.number()? >= right.number()?),
-            Plus => Data::Number(left.number()? + right.number()?),
-            Minus => Data::Number(left.number()? - right.number()?),
-            Mul => Data::Number(left.number()? * right.number()?),
+            Plus => decimal(left.number()? + right.number()?),
+            Minus => decimal(left.number()? - right.number()?),
+            Mul => decimal(left.number()? * right.number()?),
             Div | Mod if right.number()? == 0.0 => return Err(Error::new("this divides by zero")),
             Div => Data::Number(left.number()? / right.number()?),
             Mod => Data::Number(left.number()? % right.number()?),
@@ -309,8 +314,14 @@ impl<'a> Evaluator<'a> {
                         Data::Null => Vec::new(),
                         _ => vec![value.clone()],
                     };
-                    let items = items.into_iter().map(|item| self.follow(item, &operators[position + 1..], frame));
-                    return Ok(Value::list(items.collect::<Result<Vec<_>>>()?, &value.origin));
+                    // After `.*`, an index applies to the list and not to each item.
+                    let rest = &operators[position + 1..];
+                    let ends = |next: &&TraversalOperator| {
+                        matches!((operator, next), (TraversalOperator::AttrSplat(_), TraversalOperator::Index(_)))
+                    };
+                    let (each, whole) = rest.split_at(rest.iter().position(ends).unwrap_or(rest.len()));
+                    let items = items.into_iter().map(|item| self.follow(item, each, frame));
+                    return self.follow(Value::list(items.collect::<Result<Vec<_>>>()?, &value.origin), whole, frame);
                 }
             };
             value = match key.blur() {
@@ -320,6 +331,12 @@ impl<'a> Evaluator<'a> {
         }
         Ok(value)
     }
+}
+
+/// Terraform's numbers are wide enough that 0.1 + 0.2 is 0.3.
+fn decimal(number: f64) -> Data {
+    let rounded = format!("{number:.14e}").parse().ok().filter(|_| number.fract() != 0.0);
+    Data::Number(rounded.unwrap_or(number))
 }
 
 fn element(collection: &Value, key: &Text) -> Result<Value> {

@@ -30,7 +30,26 @@ impl Source {
         Self { path: path.into(), lines: Lines::of(&text), text }
     }
 
-    pub fn body(&self) -> Result<Body> {
+    /// Terraform lets an object repeat a key, and the last one wins, but the parser refuses that. So a repeated
+    /// key is put in parentheses, which makes it another expression with the same value, on the same line.
+    pub fn body(&mut self) -> Result<Body> {
+        for _ in 0..nesting::BRACKETS {
+            let error = match nesting::too_deep(&self.text).is_none().then(|| hcl_edit::parser::parse_body(&self.text))
+            {
+                Some(Ok(body)) => return Ok(body),
+                Some(Err(error)) => error,
+                None => break,
+            };
+            let start = error.location().offset();
+            let key = self
+                .text
+                .get(start..)
+                .and_then(written_key)
+                .filter(|_| error.message().contains("redefined object key"));
+            let Some(key) = key else { break };
+            let wrapped = if key.starts_with(['"', '(']) { format!("({key})") } else { format!("(\"{key}\")") };
+            *self = Self::new(&self.path, [&self.text[..start], &wrapped, &self.text[start + key.len()..]].concat());
+        }
         self.parsed(hcl_edit::parser::parse_body)
     }
 
@@ -58,4 +77,10 @@ impl Source {
     pub fn origin(&self, span: Option<Range<usize>>) -> Origin {
         Origin::File(self.path.clone(), self.line(span))
     }
+}
+
+/// The object key that `text` starts with.
+fn written_key(text: &str) -> Option<&str> {
+    let is_outside_quotes = |(end, _): &(usize, &str)| text[..*end].matches('"').count().is_multiple_of(2);
+    text.lines().next()?.match_indices(['=', ':']).find(is_outside_quotes).map(|(end, _)| text[..end].trim_end())
 }
