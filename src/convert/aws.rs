@@ -47,7 +47,7 @@ impl Unsent {
 fn pascal(name: &str) -> String {
     let capital =
         |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
-    name.split('_').map(capital).collect()
+    name.split('_').map(|word| if word == "aaaa" { word.to_uppercase() } else { capital(word) }).collect()
 }
 
 fn camel(name: &str) -> String {

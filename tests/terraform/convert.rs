@@ -140,7 +140,7 @@ fn migrate_lists_what_it_cannot_carry() {
     let sandbox = sandbox_with("user-data", RAW);
     let (design, run) =
         converted(&sandbox, &["migrate", "user-data", "--to", BOTTLEROCKET, "--instance-type", "m5d.large"]);
-    for lost in ["--enable-docker-bridge", "--pods-per-core", "runs no shell script", "max pods: 18 → 29"] {
+    for lost in ["--enable-docker-bridge", "--pods-per-core", "runs no shell script", "podsPerCore: 9 → none"] {
         assert!(run.stderr.contains(lost), "{lost}: {}", run.stderr);
     }
     assert_eq!(

@@ -228,7 +228,7 @@ fn a_mark_and_crlf_change_nothing() {
 #[test]
 fn unusable_code_names_its_cause_and_line() {
     for (inputs, cause) in [
-        ("labels = {{", "not valid HCL"),
+        ("labels = ]", "not valid HCL"),
         ("ami_type = \"AL2023_X86_64_STANDARD\"", "Did you mean"),
         ("labels = [1]", "a map is needed"),
     ] {

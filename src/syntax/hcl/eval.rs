@@ -168,7 +168,7 @@ impl<'a> Evaluator<'a> {
             branches.rotate_left(usize::from(condition.truth()?));
             let value = self.eval(branches[0], frame)?;
             // The two branches share one type.
-            let is_text = matches!(value.data, Data::Bool(_) | Data::Number(_)) && branches[1].is_string();
+            let is_text = matches!(value.data, Data::Bool(_) | Data::Number(_)) && branches[1].as_str().is_some();
             return if is_text { value.text().map(Value::of_text) } else { Ok(value) };
         };
         Ok(match (self.eval(&conditional.true_expr, frame), self.eval(&conditional.false_expr, frame)) {

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 pub use eval::{Evaluator, Frame, ReadFile};
 use hcl_edit::structure::Body;
+use nesting::Inside;
 pub use value::{Data, Value};
 
 use crate::model::error::{Error, Result};
@@ -34,7 +35,9 @@ impl Source {
     /// key is put in parentheses, which makes it another expression with the same value, on the same line.
     pub fn body(&mut self) -> Result<Body> {
         for _ in 0..nesting::BRACKETS {
-            let error = match nesting::too_deep(&self.text).is_none().then(|| hcl_edit::parser::parse_body(&self.text))
+            let error = match nesting::too_deep(&self.text, Inside::Code)
+                .is_none()
+                .then(|| hcl_edit::parser::parse_body(&self.text))
             {
                 Some(Ok(body)) => return Ok(body),
                 Some(Err(error)) => error,
@@ -50,16 +53,20 @@ impl Source {
             let wrapped = if key.starts_with(['"', '(']) { format!("({key})") } else { format!("(\"{key}\")") };
             *self = Self::new(&self.path, [&self.text[..start], &wrapped, &self.text[start + key.len()..]].concat());
         }
-        self.parsed(hcl_edit::parser::parse_body)
+        self.parsed(Inside::Code, hcl_edit::parser::parse_body)
     }
 
     pub fn expression(&self) -> Result<hcl_edit::expr::Expression> {
-        self.parsed(hcl_edit::parser::parse_expr)
+        self.parsed(Inside::Code, hcl_edit::parser::parse_expr)
     }
 
-    fn parsed<T>(&self, parse: fn(&str) -> std::result::Result<T, hcl_edit::parser::Error>) -> Result<T> {
+    fn parsed<T>(
+        &self,
+        start: Inside,
+        parse: fn(&str) -> std::result::Result<T, hcl_edit::parser::Error>,
+    ) -> Result<T> {
         let located = |cause: String, line| Error::new(cause).in_file(&self.path).at_line(line);
-        if let Some(line) = nesting::too_deep(&self.text) {
+        if let Some(line) = nesting::too_deep(&self.text, start).map(|at| self.lines.line_at(at)) {
             let (brackets, operators) = (nesting::BRACKETS, nesting::OPERATORS);
             return Err(located(
                 format!("this nests deeper than the limit of {brackets} brackets or {operators} operators"),

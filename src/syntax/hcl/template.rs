@@ -4,7 +4,7 @@ use hcl_edit::Span;
 use hcl_edit::expr::Expression;
 use hcl_edit::template::{Directive, Element, ForTemplateExpr, Strip, Template};
 
-use super::{Evaluator, Frame, Source, Value};
+use super::{Evaluator, Frame, Inside, Source, Value};
 use crate::model::error::Result;
 use crate::model::text::{Origin, Text};
 
@@ -107,7 +107,7 @@ impl<'t> Flattener<'t> {
 impl Evaluator<'_> {
     /// Terraform's `templatefile`.
     pub fn template_file(&self, source: &Source, bindings: Vec<(String, Value)>) -> Result<Text> {
-        let template = source.parsed(hcl_edit::parser::parse_template)?;
+        let template = source.parsed(Inside::Template, hcl_edit::parser::parse_template)?;
         self.template(&template, Quoting::Raw, &Frame { source, bindings, is_template: true }, &source.origin(None))?
             .text()
     }

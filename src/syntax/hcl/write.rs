@@ -1,5 +1,8 @@
 //! Writes HCL as `terraform fmt` lays it out.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde_json::{Map, Value as Json};
 
 use crate::model::opaque;
@@ -84,21 +87,12 @@ fn quoted(text: &str) -> String {
 
 /// Escapes template sequences, and turns stand-ins back into references.
 fn inert(text: &str) -> String {
-    let mut out = String::new();
-    for (position, c) in text.char_indices() {
-        match c {
-            // `$$${` would not read back, so a doubled sign is written as an interpolation.
-            '$' | '%' if text[position + 1..].starts_with('{') && text[..position].ends_with(c) => {
-                let run = out.len() - out.trim_end_matches(c).len();
-                out.truncate(out.len() - run);
-                out += &format!("${{\"{}\"}}", c.to_string().repeat(run + 1));
-            }
-            '$' | '%' if text[position + 1..].starts_with('{') => out.extend([c, c]),
-            _ => out.push(c),
-        }
-    }
-    // A sign just before a reference would escape it.
-    let out = out.replace("$‹", "${\"$\"}‹");
+    static SIGNS: LazyLock<Regex> = LazyLock::new(|| Regex::new("([$%]+)([{‹])").expect("a fixed pattern"));
+    let out = SIGNS.replace_all(text, |found: &Captures| match (&found[1], &found[2]) {
+        (sign @ ("$" | "%"), "{") => format!("{sign}{sign}{{"),
+        // `$$${` would not read back, and a sign before a reference would escape it.
+        (signs, next) => format!("${{\"{signs}\"}}{next}"),
+    });
     opaque::replace(&out, |span| reference(span).map_or_else(|| span.into(), |reference| format!("${{{reference}}}")))
 }
 
