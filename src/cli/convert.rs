@@ -52,7 +52,8 @@ pub fn run(command: Command, session: &Session) -> Result<Status> {
         Command::Import { input } => print_design(&convert::import(&session.subject(&input)?, overrides)?)?,
         Command::Migrate { input, to } => {
             let subject = session.subject(&input)?;
-            let (before, converted) = (plan(&subject, overrides)?, convert::migrate(&subject, overrides, to)?);
+            let (before, converted) =
+                (convert::source_plan(&subject, overrides)?, convert::migrate(&subject, overrides, to)?);
             let after = convert::replan(&converted.document, &before, overrides)?;
             print_design(&converted)?;
             output::tell(&node_report(&before, &after, &convert::compare(&before, &after).nodes));

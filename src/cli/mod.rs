@@ -106,7 +106,10 @@ impl Session {
     }
 
     fn is_chosen(&self, subject: &Subject) -> bool {
-        self.group.as_ref().is_none_or(|wanted| Self::name_of(subject) == *wanted)
+        self.group.as_ref().is_none_or(|wanted| {
+            let group = subject.group(&Overrides::default());
+            group.name.as_str() == wanted || group.key.as_ref() == Some(wanted)
+        })
     }
 
     /// The input's groups, or the one that `--group` names. Never none.

@@ -13,8 +13,8 @@ use crate::plan::Plan;
 
 const UNKNOWN: &str = "unknown";
 
-/// The config fields and the flag that a node's own values already show.
-pub const SHOWN_FIELDS: [&str; 6] =
+/// The config fields that a node's own values already show.
+const SHOWN_FIELDS: [&str; 6] =
     ["clusterDNS", "maxPods", "registerWithTaints", "kubeReserved", "systemReserved", "evictionHard"];
 
 /// One of a node's values by its parts; a plain value is one part with no name. None if it is not known.

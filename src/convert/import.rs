@@ -17,9 +17,13 @@ use crate::plan::{Overrides, Plan, Source, Subject, plan};
 
 const KUBERNETES_TABLE: &str = "[settings.kubernetes]\n";
 
-/// The plan of a subject of which enough is known to convert it.
+/// The plan of a subject of which enough is known to convert it. A design has an instance type, so one is assumed.
 pub fn source_plan(subject: &Subject, overrides: &Overrides) -> Result<Plan> {
-    let source = plan(subject, overrides)?;
+    let mut source = plan(subject, overrides)?;
+    if source.group.instance_types.is_empty() {
+        let instance_types = vec![source.group.kind.default_instance_type().into()];
+        source = plan(subject, &Overrides { instance_types, ..overrides.clone() })?;
+    }
     match &source.group.doubt {
         Some(doubt) => {
             let error = Error::new(format!("the group `{}` cannot be converted: {}", source.group.name, doubt.value));
@@ -55,11 +59,11 @@ pub fn import(subject: &Subject, overrides: &Overrides) -> Result<Converted> {
         return Ok(Converted { document: document.clone(), left_behind: Vec::new() });
     }
     let source = source_plan(subject, overrides)?;
-    let (bare, mut left_behind) = outline(subject, &source)?;
+    let (bare, mut left_behind) = outline(subject, overrides, &source)?;
     left_behind.extend(dead_inputs(&source));
     let changes = |document: &Document| -> Result<Vec<String>> {
         let mut lines = compare(&source, &replan(document, &source, overrides)?).nodes;
-        // A design has a default instance type and placeholders, where user data has none or the values of one launch.
+        // A design has placeholders for the labels of one launch, and may know what the user data alone does not.
         lines.retain(|line| !line.contains("unknown →") && !line.starts_with("label eks.amazonaws.com/"));
         Ok(lines)
     };

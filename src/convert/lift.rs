@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::residue::{Piece, Residue};
+use super::script::is_carried_variable;
 use crate::boot::{self, Answer, Author, Effective, Node};
 use crate::design::{Document, Edit};
 use crate::facts::kubelet;
@@ -187,18 +188,8 @@ pub fn unlifted(residue: &Residue, source: &Plan, plain: &Plan) -> Vec<String> {
         let is_generated = merged
             .find(code)
             .is_some_and(|at| merged.pieces_in(at..at + code.len()).all(|(_, origin)| !origin.is_user()));
-        let is_carried =
-            ["containerd", "B64_CLUSTER_CA", "API_SERVER_URL", "SERVICE_IPV", "LOCAL_DISKS", "_PROXY=", "_proxy="];
-        let is_simple =
-            code.starts_with("export ") || code.split_once('=').is_some_and(|(name, _)| !name.contains(' '));
-        let only_sources =
-            whole.1.is_some() && code.starts_with("sed ") && code.contains("source /") && !code.contains('=');
-        is_generated
-            || only_sources
-            || plain.merged.contains(code)
-            || whole.1.is_some()
-                && is_simple
-                && is_carried.iter().any(|word| code.contains(word) && !code.contains('/') || code.starts_with(word))
+        let only_sources = code.starts_with("sed ") && code.contains("source /") && !code.contains('=');
+        is_generated || plain.merged.contains(code) || whole.1.is_some() && (only_sources || is_carried_variable(code))
     };
     let mut lost = Vec::new();
     for piece in &residue.pieces {

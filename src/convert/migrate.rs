@@ -58,7 +58,7 @@ pub fn migrate(subject: &Subject, overrides: &Overrides, to: AmiType) -> Result<
         Some(document) => {
             (document.edited(&PLATFORM_TEXT.map(|name| Edit::Remove(Field::of("user_data").key(name))))?, Vec::new())
         }
-        None => outline(subject, &source)?,
+        None => outline(subject, overrides, &source)?,
     };
     // Without its user data, a group that brought its own bootstrap needs the module's.
     let bare = bare.edited(&[Edit::remove("user_data.enable_bootstrap_user_data")])?;

@@ -12,14 +12,14 @@ use crate::model::kube::Effect;
 use crate::model::opaque;
 use crate::model::platform::{AmiType, Architecture};
 use crate::model::text::Text;
-use crate::plan::{Plan, Source, Subject};
+use crate::plan::{Overrides, Plan, Source, Subject};
 
 /// The group's AMI type, or the one of its platform that fits its instances.
 pub fn ami_type(plan: &Plan) -> AmiType {
     let usual = plan.around.platform.usual_ami_type();
     let architecture = plan.group.instance_types.first().and_then(|name| instances::find(name)?.architecture);
-    let is_own_image = plan.around.is_own_image;
-    let fitting = usual.sibling(architecture.filter(|_| is_own_image).unwrap_or(Architecture::X86), None);
+
+    let fitting = usual.sibling(architecture.filter(|_| plan.around.is_own_image).unwrap_or(Architecture::X86), None);
     plan.around.ami_type.or(fitting).unwrap_or(usual)
 }
 
@@ -42,12 +42,15 @@ pub fn text_inputs(inputs: &UserDataInputs) -> Map<String, Json> {
 }
 
 /// The design, and what it has no place for.
-pub fn outline(subject: &Subject, plan: &Plan) -> Result<(Document, Vec<String>)> {
-    let mut group = plan.group.clone();
+pub fn outline(subject: &Subject, overrides: &Overrides, plan: &Plan) -> Result<(Document, Vec<String>)> {
+    let (mut group, mut left_behind) = (plan.group.clone(), Vec::new());
     if matches!(subject.source, Source::UserData(_)) {
         details::fill(&mut group, plan);
+        let assumed = group.instance_types.first().filter(|_| overrides.instance_types.is_empty());
+        left_behind.extend(assumed.map(|name| {
+            format!("User data does not name its instance type, so {name} is assumed. Give --instance-type.")
+        }));
     }
-    let mut left_behind = Vec::new();
     let cni = group.cluster.cni;
     let node = node(&group, plan, &mut left_behind);
     let is_usual = group.kind == Kind::SelfManaged || group.user_data.enable_bootstrap == group.ami_id.is_some();

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::facts::bootstrap::{OPTIONS, SCRIPT};
+use crate::facts::bootstrap::{OPTIONS, SCRIPT, reads_variable};
 use crate::syntax::shell::{self, Parsed};
 
 /// A statement that names one of these belongs to the bootstrap.
@@ -80,6 +80,12 @@ fn assigned(code: &str) -> Option<&str> {
     Some(name.trim_end_matches('+')).filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
+/// An assignment whose whole effect shows in the node: any but one of a variable that only AL2 has.
+pub fn is_carried_variable(code: &str) -> bool {
+    let is_carried = |name: &str| !reads_variable(name) || CARRIED.contains(&name) || name == "CONTAINER_RUNTIME";
+    assigned(code).is_some_and(is_carried)
+}
+
 fn reads(code: &str, variable: &str) -> bool {
     let ends_name = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
     code.split('$').skip(1).any(|rest| rest.trim_start_matches('{').strip_prefix(variable).is_some_and(ends_name))
@@ -150,7 +156,7 @@ impl Script {
                 .filter(|later| reads(all[*later].code, name))
                 .map(|later| is_setup[later])
                 .collect();
-            let is_for_bootstrap = crate::facts::bootstrap::reads_variable(name) || !readers.is_empty();
+            let is_for_bootstrap = reads_variable(name) || !readers.is_empty();
             is_setup[index] = is_for_bootstrap && readers.iter().all(|is_setup| *is_setup);
         }
         let mut script = Self { header: text[..length].into(), ..Self::default() };

@@ -4,6 +4,26 @@ use crate::model::group::Kind;
 
 const TABLE: &str = include_str!("../../assets/module-inputs.csv");
 
+/// Inputs that have a field of their own in a group, and a key of their own in a design.
+pub const WITH_OWN_FIELD: [&str; 16] = [
+    "name",
+    "ami_type",
+    "ami_id",
+    "instance_types",
+    "instance_type",
+    "labels",
+    "taints",
+    "use_custom_launch_template",
+    "enable_bootstrap_user_data",
+    "pre_bootstrap_user_data",
+    "post_bootstrap_user_data",
+    "bootstrap_extra_args",
+    "user_data_template_path",
+    "cloudinit_pre_nodeadm",
+    "cloudinit_post_nodeadm",
+    "additional_cluster_dns_ips",
+];
+
 /// Each input, with the major versions that take it for this kind of group.
 fn rows(kind: Kind) -> impl Iterator<Item = (&'static str, impl Iterator<Item = u32>)> {
     TABLE.lines().skip(1).filter_map(move |row| {

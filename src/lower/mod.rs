@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
 use crate::design::{self, Design};
+use crate::facts::module_inputs;
 use crate::model::field::Field;
 use crate::model::group::{Cluster, Group, Kind, Label, Part, Template, UserDataInputs};
 use crate::model::kube::{Effect, Taint};
@@ -17,26 +18,6 @@ use crate::model::observation::Fault;
 use crate::model::platform::Platform;
 use crate::model::text::{Given, Origin, Text};
 use wanted::Wanted;
-
-/// Inputs of the module that have a key of their own in a design.
-const INPUTS_WITH_KEYS: [&str; 16] = [
-    "name",
-    "ami_type",
-    "ami_id",
-    "instance_types",
-    "instance_type",
-    "labels",
-    "taints",
-    "use_custom_launch_template",
-    "enable_bootstrap_user_data",
-    "pre_bootstrap_user_data",
-    "post_bootstrap_user_data",
-    "bootstrap_extra_args",
-    "user_data_template_path",
-    "cloudinit_pre_nodeadm",
-    "cloudinit_post_nodeadm",
-    "additional_cluster_dns_ips",
-];
 
 pub fn lower(design: &Design, fallback_name: &str, template: Option<Template>) -> Group {
     let mut group = as_written(design, fallback_name, template);
@@ -175,7 +156,7 @@ fn add_inputs(design: &Design, group: &mut Group) {
     let mut inputs = IndexMap::new();
     for (name, value) in &node.module_inputs {
         let field = Field::of("node.module_inputs").key(name);
-        if INPUTS_WITH_KEYS.contains(&name.as_str()) {
+        if module_inputs::WITH_OWN_FIELD.contains(&name.as_str()) {
             ignore(
                 group,
                 field,

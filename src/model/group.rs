@@ -199,6 +199,8 @@ impl Label {
 #[derive(Clone, Debug, Default)]
 pub struct Group {
     pub name: Text,
+    /// Its key in Terraform, which picks it even where its name is not known.
+    pub key: Option<String>,
     pub module: Module,
     pub kind: Kind,
     pub cluster: Cluster,

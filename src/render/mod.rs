@@ -46,6 +46,10 @@ fn custom(template: &Template, group: &Group) -> Result<Text> {
         ("pre_bootstrap_user_data", inputs.pre_bootstrap.clone()),
         ("post_bootstrap_user_data", inputs.post_bootstrap.clone()),
     ];
+    if group.module == Module::V20 {
+        // Its earlier releases have this in place of `cluster_dns_ips`.
+        texts.push(("cluster_dns_ip", Text::new(cluster.dns_address(), cluster.service_cidr.origin())));
+    }
     if group.module < Module::V20 {
         texts.push(("cluster_service_ipv4_cidr", exported_cidr));
     }

@@ -46,6 +46,10 @@ fn of_root(call: &Call) -> Result<Cluster> {
         Ok(cni) => cluster.cni = cni,
         Err(doubt) => cluster.cni_doubt = Some(doubt),
     }
+    // The family decides both the service range and whether the CNI uses prefixes.
+    if let Some(doubt) = call.cluster_input("ip_family")?.and_then(|family| doubt_about("the IP family", &family)) {
+        (cluster.service_cidr, cluster.cni_doubt) = (Cluster::default().service_cidr, Some(doubt.value));
+    }
     let is_filled = |value: Value| value.is_unknown() || value.children().next().is_some();
     let is_on =
         |value: Value| value.is_unknown() || value.get("enabled").is_some_and(|enabled| enabled.truth() != Ok(false));

@@ -7,6 +7,7 @@ use super::call::Call;
 use super::inputs::Inputs;
 use super::release::{Entry, NEWEST_MAJOR};
 use super::{cluster, ignored, user_data};
+use crate::facts::module_inputs;
 use crate::model::error::Result;
 use crate::model::group::{Cluster, Group, Kind, Label, Module};
 use crate::model::kube::Taint;
@@ -14,30 +15,9 @@ use crate::model::platform::{AmiType, Platform};
 use crate::model::text::{Given, Origin, Text};
 use crate::syntax::hcl::{Data, Value};
 
-/// Inputs that have a field of their own in a group, or that v21 lacks.
-const NOT_KEPT: [&str; 21] = [
-    "create",
-    "name",
-    "ami_type",
-    "ami_id",
-    "platform",
-    "instance_types",
-    "instance_type",
-    "labels",
-    "taints",
-    "kubernetes_version",
-    "cluster_version",
-    "use_custom_launch_template",
-    "enable_bootstrap_user_data",
-    "pre_bootstrap_user_data",
-    "post_bootstrap_user_data",
-    "bootstrap_extra_args",
-    "user_data_template_path",
-    "cloudinit_pre_nodeadm",
-    "cloudinit_post_nodeadm",
-    "additional_cluster_dns_ips",
-    "bootstrap_env",
-];
+/// Inputs that are read into other fields, and that a design has no use for.
+const ABSORBED: [&str; 6] =
+    ["create", "platform", "kubernetes_version", "cluster_version", "bootstrap_env", "kubelet_extra_args"];
 
 /// None for a group that is switched off.
 pub fn read(call: &Call, kind: Kind, key: Text, given: &Inputs, cluster: Cluster) -> Result<Option<Group>> {
@@ -46,7 +26,11 @@ pub fn read(call: &Call, kind: Kind, key: Text, given: &Inputs, cluster: Cluster
     }
     let (inputs, left_out) = ignored::sift(call, kind, given);
     let mut group = Group {
-        name: inputs.text("name")?.unwrap_or(key),
+        key: Some(key.to_string()),
+        name: inputs.text("name")?.unwrap_or_else(|| match call.release.era() {
+            Module::V17 => Text::new(format!("{}-{key}", cluster.name), key.origin()),
+            _ => key,
+        }),
         module: call.release.era(),
         kind,
         cluster,
@@ -203,7 +187,7 @@ fn image(call: &Call, inputs: &Inputs, group: &mut Group) -> Result<()> {
 /// Under v21's names and in v21's shapes.
 fn other_inputs(call: &Call, kind: Kind, inputs: &Inputs) -> IndexMap<String, Given<Json>> {
     let mut kept = IndexMap::new();
-    let is_kept = |name: &str| !NOT_KEPT.contains(&name) && name != "kubelet_extra_args";
+    let is_kept = |name: &str| !module_inputs::WITH_OWN_FIELD.contains(&name) && !ABSORBED.contains(&name);
     for (name, value) in inputs.values.iter().filter(|(name, _)| is_kept(name)) {
         let json = match (name.as_str(), without_nulls(value.to_json())) {
             (_, json) if json == "" || json == json!({}) && call.release.major < 21 => continue,

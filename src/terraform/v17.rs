@@ -24,6 +24,16 @@ const INHERITED: [(&str, &str); 8] = [
     ("root_volume_size", "disk_size"),
 ];
 
+/// The keys that describe the launch template's one volume, and their names in `ebs`.
+const DISK: [(&str, &str); 6] = [
+    ("disk_size", "volume_size"),
+    ("disk_type", "volume_type"),
+    ("disk_iops", "iops"),
+    ("disk_throughput", "throughput"),
+    ("disk_encrypted", "encrypted"),
+    ("disk_kms_key_id", "kms_key_id"),
+];
+
 pub fn translate(call: &Call, collection: &Collection, mut inputs: Inputs, defaults: Option<&Value>) -> Result<Inputs> {
     let origin = inputs.origin.clone();
     if collection.kind == Kind::SelfManaged {
@@ -63,9 +73,10 @@ pub fn translate(call: &Call, collection: &Collection, mut inputs: Inputs, defau
     values.insert("use_name_prefix".into(), made(json!(!has_name)));
     values.insert("enable_bootstrap_user_data".into(), made(json!(bootstraps)));
     values.insert("create_launch_template".into(), made(json!(creates)));
-    if creates && let Some(size) = values.remove("disk_size") {
-        let volume = json!({"xvda": {"device_name": "/dev/xvda", "ebs": {"volume_size": size.to_json()}}});
-        values.insert("block_device_mappings".into(), Value::from_json(&volume, &size.origin));
+    let disk = DISK.into_iter().filter(|_| creates).filter_map(|(old, new)| Some((new, values.remove(old)?.to_json())));
+    let ebs: serde_json::Value = disk.collect();
+    if ebs != json!({}) {
+        values.insert("block_device_mappings".into(), made(json!({"xvda": {"device_name": "/dev/xvda", "ebs": ebs}})));
     }
     if !creates
         && let Some(key) =

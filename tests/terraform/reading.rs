@@ -197,6 +197,15 @@ fn a_comment_in_a_group_speaks_for_that_group_alone() {
 }
 
 #[test]
+fn a_group_whose_name_is_not_known_is_picked_by_its_key() {
+    let sandbox = sandbox_with(
+        "main.tf",
+        &module("~> 21.0", "eks_managed_node_groups = { a = { name = \"${var.x}-1\" }, b = {} }"),
+    );
+    assert_eq!(sandbox.explain(&["main.tf", "--group", "a"])["name"], "‹var.x›-1");
+}
+
+#[test]
 fn the_vpc_module_gives_its_ranges() {
     let vpc = "module \"vpc\" {\n  source = \"terraform-aws-modules/vpc/aws\"\n  cidr = \"192.168.0.0/20\"\n}\n";
     let text = managed("~> 21.0", "").replace("eks_managed", "vpc_id = module.vpc.vpc_id\neks_managed") + vpc;

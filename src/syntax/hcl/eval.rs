@@ -4,16 +4,13 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
 use hcl_edit::Span;
-use hcl_edit::expr::{
-    BinaryOp, BinaryOperator, Conditional, Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator,
-    UnaryOperator,
-};
+use hcl_edit::expr::{BinaryOp, BinaryOperator, Conditional, Expression, ForExpr, FuncCall, ObjectKey, UnaryOperator};
 
 use super::template::Quoting;
 use super::{Data, Source, Value};
 use crate::model::error::{Error, Result};
 use crate::model::limits;
-use crate::model::text::{Origin, Text};
+use crate::model::text::Origin;
 
 /// Gives the shown path and the text of a file that an expression names.
 pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<(String, String)>;
@@ -53,7 +50,7 @@ impl<'a> Frame<'a> {
         frame
     }
 
-    fn binding(&self, name: &str) -> Option<&Value> {
+    pub(super) fn binding(&self, name: &str) -> Option<&Value> {
         self.bindings.iter().rev().find(|(bound, _)| bound == name).map(|(_, value)| value)
     }
 }
@@ -269,26 +266,7 @@ impl<'a> Evaluator<'a> {
         self.function(name, &arguments, origin)
     }
 
-    fn traversal(&self, traversal: &Traversal, frame: &Frame, origin: &Origin) -> Result<Value> {
-        let operators: Vec<&TraversalOperator> = traversal.operators.iter().map(|operator| operator.value()).collect();
-        if let (Expression::Variable(root), [TraversalOperator::GetAttr(name), rest @ ..]) =
-            (&traversal.expr, &*operators)
-            && frame.binding(root.as_str()).is_none()
-            && !frame.is_template
-        {
-            let unknown = || Value::new(Data::Unknown(format!("{}.{}", root.as_str(), name.as_str())), origin);
-            let start = match root.as_str() {
-                "var" => self.variables.get(name.as_str()).cloned().unwrap_or_else(unknown),
-                "local" => self.local(name.as_str())?.unwrap_or_else(unknown),
-                "path" => Value::string(".", origin),
-                _ => unknown(),
-            };
-            return self.follow(start, rest, frame);
-        }
-        self.follow(self.eval(&traversal.expr, frame)?, &operators, frame)
-    }
-
-    fn local(&self, name: &str) -> Result<Option<Value>> {
+    pub(super) fn local(&self, name: &str) -> Result<Option<Value>> {
         let Some((source, expression)) = self.locals.get(name) else { return Ok(None) };
         if let Some(known) = self.known_locals.borrow().get(name) {
             return known.clone().map(Some).ok_or_else(|| Error::new(format!("local.{name} refers to itself")));
@@ -300,53 +278,12 @@ impl<'a> Evaluator<'a> {
         self.known_locals.borrow_mut().insert(name.into(), Some(value.clone()));
         Ok(Some(value))
     }
-
-    fn follow(&self, mut value: Value, operators: &[&TraversalOperator], frame: &Frame) -> Result<Value> {
-        for (position, operator) in operators.iter().enumerate() {
-            let key = match operator {
-                TraversalOperator::GetAttr(name) => Value::string(name.as_str(), &value.origin),
-                TraversalOperator::LegacyIndex(index) => Value::string(index.value().to_string(), &value.origin),
-                TraversalOperator::Index(index) => self.eval(index, frame)?,
-                TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
-                    let items = match &value.data {
-                        Data::Unknown(_) => return Ok(value.blur().unwrap_or(value)),
-                        Data::List(items) => items.to_vec(),
-                        Data::Null => Vec::new(),
-                        _ => vec![value.clone()],
-                    };
-                    // After `.*`, an index applies to the list and not to each item.
-                    let rest = &operators[position + 1..];
-                    let ends = |next: &&TraversalOperator| {
-                        matches!((operator, next), (TraversalOperator::AttrSplat(_), TraversalOperator::Index(_)))
-                    };
-                    let (each, whole) = rest.split_at(rest.iter().position(ends).unwrap_or(rest.len()));
-                    let items = items.into_iter().map(|item| self.follow(item, each, frame));
-                    return self.follow(Value::list(items.collect::<Result<Vec<_>>>()?, &value.origin), whole, frame);
-                }
-            };
-            value = match key.blur() {
-                Some(unknown) => unknown,
-                None => element(&value, &key.text()?)?,
-            };
-        }
-        Ok(value)
-    }
 }
 
 /// Terraform's numbers are wide enough that 0.1 + 0.2 is 0.3.
 fn decimal(number: f64) -> Data {
     let rounded = format!("{number:.14e}").parse().ok().filter(|_| number.fract() != 0.0);
     Data::Number(rounded.unwrap_or(number))
-}
-
-fn element(collection: &Value, key: &Text) -> Result<Value> {
-    let found = match &collection.data {
-        Data::Unknown(name) => Some(Value::new(Data::Unknown(format!("{name}.{key}")), &collection.origin)),
-        Data::Map(map) => map.get(key.as_str()).cloned(),
-        Data::List(items) => key.parse().ok().and_then(|index: usize| items.get(index).cloned()),
-        _ => None,
-    };
-    found.ok_or_else(|| Error::new(format!("this value has no element `{key}`")))
 }
 
 /// What two possible values agree on, with `unknown` wherever they differ.

@@ -5,6 +5,7 @@ mod eval;
 mod functions;
 mod nesting;
 mod template;
+mod traversal;
 mod types;
 mod value;
 pub mod write;
