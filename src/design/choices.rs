@@ -66,6 +66,17 @@ impl Design {
         self.node.ami_type.unwrap_or_default().platform()
     }
 
+    /// What a key means while it is left out, where that is one value.
+    pub fn default_of(&self, key: &str) -> Option<&'static str> {
+        match key {
+            "node.kind" => Some(self.node.kind.name()),
+            "node.ami_type" => Some(AmiType::default().name()),
+            "node.ami_release" => Some("newest"),
+            "node.launch_template" => Some("on"),
+            _ => None,
+        }
+    }
+
     /// The usual values of a field, or of an entry in it.
     pub fn choices(&self, field: &Field) -> Vec<Choice> {
         match field.whole_list().to_string().as_str() {

@@ -7,8 +7,10 @@ use std::time::Duration;
 use crossterm::event::{
     self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, MouseEventKind,
 };
-use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use crossterm::{cursor, execute};
+use crossterm::terminal::{
+    self, BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
+};
+use crossterm::{cursor, execute, queue};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
@@ -56,7 +58,9 @@ pub fn run(mut app: App) -> Result<()> {
 fn take_events(app: &mut App) -> Result<()> {
     let mut terminal = enter()?;
     loop {
+        queue!(terminal.backend_mut(), BeginSynchronizedUpdate)?;
         terminal.draw(|frame| view::draw(frame, app))?;
+        execute!(terminal.backend_mut(), EndSynchronizedUpdate)?;
         if app.is_draft_stale() && !event::poll(PAUSE)? {
             app.keep_draft();
             continue;

@@ -58,7 +58,7 @@ impl App {
         })?;
         let version = self.work.version(applied.subject)?;
         let caution = if fix.safety == Safety::Safe { "" } else { "\nThis fix changes what the design asks for." };
-        let question = Question::new(&fix.title, format!("{}{caution}", finding.message))
+        let question = Question::new(format!("Fix: {}", fix.title), format!("{}{caution}", finding.message))
             .with_diff(before, &version.document()?.own.text);
         let done = format!("Fixed: {}. {} undoes it.", fix.title, self.keymap.key(Action::Undo));
         self.show(question.answer('f', "Apply", move |app| {

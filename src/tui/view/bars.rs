@@ -111,7 +111,7 @@ fn useful_actions(app: &App) -> Vec<Action> {
     let candidates = [
         (Action::Import, app.rows.is_empty()),
         (Action::Groups, app.rows.is_empty() && app.groups.len() > 1),
-        (Action::Edit, !is_preview && !app.rows.is_empty()),
+        (Action::Edit, !is_preview),
         (Action::Fix, finding.is_some_and(|finding| finding.fix.is_some())),
         (Action::Explain, app.focus == Focus::Findings),
         (Action::Add, row.is_some_and(|row| row.level == Level::Entry)),
@@ -140,7 +140,10 @@ pub fn hints(canvas: &mut Canvas, app: &App, area: Rect) {
         canvas.line(area, 0, fixed.iter().flat_map(|(key, text)| hint(canvas, key, text)).collect());
         return;
     }
-    let of = |action: Action| (action, hint(canvas, &app.keymap.key(action), action.entry().hint));
+    let name = |action: Action| {
+        if (action, app.focus) == (Action::Edit, Focus::Findings) { "go to" } else { action.entry().hint }
+    };
+    let of = |action: Action| (action, hint(canvas, &app.keymap.key(action), name(action)));
     let width = |(_, spans): &(Action, Vec<Span>)| spans.iter().map(Span::width).sum::<usize>();
     let last = [Action::Help, Action::Quit].map(of);
     let mut used: usize = last.iter().map(width).sum();

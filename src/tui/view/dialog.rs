@@ -2,6 +2,7 @@
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::style::Style;
 use ratatui::widgets::Widget;
 use unicode_width::UnicodeWidthStr;
 
@@ -19,6 +20,12 @@ const PREVIEW_ROWS: usize = 24;
 
 pub fn draw(canvas: &mut Canvas, dialog: &mut Dialog, screen: Rect) {
     let room = screen.inner(Margin::new(2, 1)).centered_horizontally(Length(WIDEST));
+    // A theme on trial has to be seen as it is.
+    if !matches!(dialog, Dialog::Picker(picker) if picker.items.iter().any(|item| item.theme.is_some())) {
+        let behind = Rect { height: screen.height - 1, ..screen };
+        let faded = Style::reset().patch(canvas.theme[Role::Text]).patch(canvas.theme[Role::Border]);
+        canvas.buffer.set_style(behind, faded);
+    }
     match dialog {
         Dialog::Question(open) => question(canvas, open, room),
         Dialog::Picker(open) => picker(canvas, open, room),

@@ -119,8 +119,8 @@ fn row(canvas: &mut Canvas, app: &App, index: usize, severity: Option<Severity>,
     let row = &app.rows[index];
     let editor = app.editor.as_ref().filter(|_| index == app.cursor);
     let severity = editor.and_then(|editor| editor.problem.as_ref()).map(|_| Severity::Error).or(severity);
-    let is_ignored =
-        app.work.now.subject.document().is_some_and(|document| document.design.why_ignored(row.spec.key).is_some());
+    let design = app.work.now.subject.document().map(|document| &document.design);
+    let is_ignored = design.is_some_and(|design| design.why_ignored(row.spec.key).is_some());
     let label = match row.level {
         Level::Single | Level::Heading => text::padded(row.label, LABEL_WIDTH),
         Level::Entry => " · ".into(),
@@ -133,7 +133,8 @@ fn row(canvas: &mut Canvas, app: &App, index: usize, severity: Option<Severity>,
         (Some(value), None) => (if row.inherited_from.is_some() { Role::Inherited } else { Role::Text }, value),
         _ if is_ignored => (Role::Muted, "ignored here".into()),
         _ if row.level == Level::Heading => (Role::Muted, "+ add".into()),
-        _ => (Role::Muted, if row.control == Control::Switch { "off" } else { "–" }.into()),
+        _ if row.control == Control::Switch => (Role::Muted, "off".into()),
+        _ => (Role::Muted, design.and_then(|design| design.default_of(row.spec.key)).unwrap_or("–").into()),
     };
     let suffix = match (row.inherited_from.is_some(), row.control == Control::Pick && row.level != Level::Heading) {
         (true, _) => "↑",

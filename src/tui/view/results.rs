@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Canvas, window};
+use crate::plan::Plan;
 use crate::report;
 use crate::tui::action::Action;
 use crate::tui::app::{App, Focus, Target};
@@ -12,14 +13,24 @@ use crate::tui::theme::Role;
 
 const NAME_WIDTH: usize = 10;
 
+fn fails(plan: &Plan) -> bool {
+    plan.nodes.iter().any(|node| node.fails())
+}
+
 pub fn values(canvas: &mut Canvas, app: &App, area: Rect) {
     let inner = canvas.pane(area, "Node", false);
     let plan = &app.work.now.plan;
     let room = usize::from(inner.width) - NAME_WIDTH;
-    let headlines = report::headline(plan);
+    let mut headlines = report::headline(plan);
+    // Half-typed text often stops the kubelet, which would blank every other value.
+    let base = app.editor.as_ref().map(|editor| &editor.base.plan).filter(|base| fails(plan) && !fails(base));
+    for (shown, earlier) in headlines.iter_mut().zip(base.map(report::headline).unwrap_or_default()).skip(1) {
+        *shown = report::Headline { reason: "before this edit".into(), ..earlier };
+    }
     for (index, headline) in headlines.iter().enumerate() {
         let (role, sign) = match headline.certainty {
-            _ if index == 0 && plan.nodes.iter().any(|node| node.fails()) => (Role::Error, "✗"),
+            _ if index == 0 && fails(plan) => (Role::Error, "✗"),
+            _ if base.is_some() => (Role::Muted, " "),
             "known" => (Role::Title, " "),
             "modelled" => (Role::Title, "~"),
             _ => (Role::Warning, "?"),

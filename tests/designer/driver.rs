@@ -1,0 +1,208 @@
+//! A terminal emulator around the real binary. It shows whole frames only, and waits on conditions.
+
+use std::io::{Read, Write};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::support::{BINARY, Sandbox};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(8);
+const FRAME_END: &[u8] = b"\x1b[?2026l";
+/// What would let a test reach the clipboard, editor or presets of whoever runs it.
+pub const OUTSIDE: [&str; 8] =
+    ["DISPLAY", "WAYLAND_DISPLAY", "TMUX", "SSH_CONNECTION", "VISUAL", "EDITOR", "NO_COLOR", "NODEPLAN_PRESETS"];
+
+const KEYS: [(&str, &str); 13] = [
+    ("enter", "\r"),
+    ("tab", "\t"),
+    ("backtab", "\x1b[Z"),
+    ("backspace", "\x7f"),
+    // A bare escape byte would join the key after it.
+    ("esc", "\x1b[27u"),
+    ("up", "\x1b[A"),
+    ("down", "\x1b[B"),
+    ("right", "\x1b[C"),
+    ("left", "\x1b[D"),
+    ("home", "\x1b[H"),
+    ("end", "\x1b[F"),
+    ("pagedown", "\x1b[6~"),
+    ("f12", "\x1b[24~"),
+];
+
+pub struct Designer {
+    child: Box<dyn Child + Send + Sync>,
+    pty: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    chunks: Receiver<Vec<u8>>,
+    parser: vt100::Parser,
+    /// Everything that the program has written.
+    pub output: Vec<u8>,
+    parsed: usize,
+}
+
+/// Waits for something that happens outside the terminal.
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+impl Designer {
+    pub fn open(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        Self::with(sandbox, arguments, &[])
+    }
+
+    /// At 80x24.
+    pub fn with(sandbox: &Sandbox, arguments: &[&str], variables: &[(&str, &str)]) -> Self {
+        let pair = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(arguments);
+        command.cwd(sandbox.path());
+        OUTSIDE.iter().for_each(|name| command.env_remove(name));
+        command.env("NODEPLAN_CONFIG_DIR", sandbox.config_folder());
+        command.env("HOME", sandbox.path());
+        variables.iter().for_each(|(name, value)| command.env(name, value));
+        let child = pair.slave.spawn_command(command).unwrap();
+        let (mut reader, (sender, chunks)) = (pair.master.try_clone_reader().unwrap(), channel());
+        std::thread::spawn(move || {
+            let mut buffer = vec![0; 1 << 16];
+            while let Ok(length @ 1..) = reader.read(&mut buffer) {
+                let _ = sender.send(buffer[..length].to_vec());
+            }
+        });
+        let keyboard = pair.master.take_writer().unwrap();
+        let mut designer = Self {
+            child,
+            pty: pair.master,
+            keyboard,
+            chunks,
+            parser: vt100::Parser::default(),
+            output: Vec::new(),
+            parsed: 0,
+        };
+        designer.until("the first output", |screen| !screen.contents().is_empty());
+        designer
+    }
+
+    /// Types text, in which `<enter>`, `<ctrl+s>` and the like are keys.
+    pub fn keys(&mut self, script: &str) -> &mut Self {
+        let named =
+            KEYS.iter().fold(script.to_string(), |text, (name, bytes)| text.replace(&format!("<{name}>"), bytes));
+        let control = |text: String, letter: u8| {
+            text.replace(&format!("<ctrl+{}>", letter as char), &((letter & 0x1f) as char).to_string())
+        };
+        self.send(&(b'a'..=b'z').fold(named, control))
+    }
+
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(&format!("\x1b[200~{}\x1b[201~", text.replace('\n', "\r")))
+    }
+
+    /// An event of the mouse in the SGR encoding, where button 0 is a click and 65 scrolls down.
+    pub fn mouse(&mut self, button: u8, column: usize, row: usize) -> &mut Self {
+        self.send(&format!("\x1b[<{button};{};{}M", column + 1, row + 1))
+    }
+
+    pub fn click(&mut self, text: &str) -> &mut Self {
+        let (column, row) = self.sees(text).place_of(text);
+        self.mouse(0, column, row)
+    }
+
+    pub fn place_of(&self, text: &str) -> (usize, usize) {
+        let place = |(row, line): (usize, &str)| Some((line[..line.find(text)?].chars().count(), row));
+        self.text().lines().enumerate().find_map(place).unwrap()
+    }
+
+    fn send(&mut self, bytes: &str) -> &mut Self {
+        self.keyboard.write_all(bytes.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{}", self.text()));
+        self
+    }
+
+    pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
+        self.parser.screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.pty.resize(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
+        self
+    }
+
+    pub fn screen(&self) -> &vt100::Screen {
+        self.parser.screen()
+    }
+
+    pub fn text(&self) -> String {
+        rows_of(self.screen())
+    }
+
+    /// Takes in the next frame. False once the program has ended and all its output is in.
+    fn advance(&mut self, waiting_for: &str) -> bool {
+        loop {
+            let unread = &self.output[self.parsed..];
+            if let Some(at) = unread.windows(FRAME_END.len()).position(|bytes| bytes == FRAME_END) {
+                self.parser.process(&unread[..at + FRAME_END.len()]);
+                self.parsed += at + FRAME_END.len();
+                return true;
+            }
+            match self.chunks.recv_timeout(PATIENCE) {
+                Ok(chunk) => self.output.extend(chunk),
+                Err(RecvTimeoutError::Timeout) => panic!("never saw {waiting_for}:\n{}", self.text()),
+                Err(RecvTimeoutError::Disconnected) => {
+                    self.parser.process(&self.output[self.parsed..]);
+                    self.parsed = self.output.len();
+                    return false;
+                }
+            }
+        }
+    }
+
+    pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
+        while !holds(self.screen()) {
+            assert!(self.advance(what) || holds(self.screen()), "it ended without {what}:\n{}", self.text());
+        }
+        self
+    }
+
+    pub fn sees(&mut self, text: &str) -> &mut Self {
+        self.until(&format!("`{text}`"), |screen| rows_of(screen).contains(text))
+    }
+
+    pub fn sees_no(&mut self, text: &str) -> &mut Self {
+        self.until(&format!("`{text}` go"), |screen| !rows_of(screen).contains(text))
+    }
+
+    /// Also checks that the terminal is as it was.
+    pub fn exits_with(&mut self, status: u32) {
+        while self.advance("the end") {}
+        assert_eq!(self.child.wait().unwrap().exit_code(), status, "{}", self.text());
+        let screen = self.screen();
+        assert!(!screen.alternate_screen() && !screen.bracketed_paste() && !screen.hide_cursor());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+    }
+
+    /// Each text that was sent by OSC 52.
+    pub fn copied(&self) -> Vec<String> {
+        let decode = |rest: &str| {
+            String::from_utf8(BASE64_STANDARD.decode(rest.split('\x1b').next().unwrap()).unwrap()).unwrap()
+        };
+        String::from_utf8_lossy(&self.output).split("\x1b]52;c;").skip(1).map(decode).collect()
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+}
+
+fn rows_of(screen: &vt100::Screen) -> String {
+    screen.rows(0, screen.size().1.get()).map(|row| row.trim_end().to_string() + "\n").collect()
+}
+
+impl Drop for Designer {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,33 @@
+//! Drives the real binary in a pseudo-terminal.
+#![cfg(unix)]
+
+mod clipboard;
+mod driver;
+mod editing;
+mod findings;
+mod importing;
+mod presets;
+mod robustness;
+mod screen;
+#[path = "../support/mod.rs"]
+mod support;
+
+use driver::Designer;
+use support::Sandbox;
+
+#[test]
+fn open_a_preset_change_it_copy_save_and_reopen() {
+    let sandbox = Sandbox::new();
+    let mut designer = Designer::open(&sandbox, &[]);
+    designer.keys("<ctrl+o>system<enter>").sees("Opened bundled:system").sees("~172.20.0.10");
+    designer.keys("2<enter><ctrl+u>10.100.0.0/16").sees("~10.100.0.10").keys("<enter>");
+    designer.keys("1<down><down><enter>t3.large<enter>").sees("Max pods ~35");
+    designer.keys("am4.large<enter>").sees("Max pods ~20").sees("! 1").sees("t3.large could run 35");
+    designer.keys("y").sees("by OSC 52");
+    designer.keys("<ctrl+s>pweb<enter>e").sees("Saved .nodeplan/web.toml");
+    assert_eq!(designer.copied(), [sandbox.run(&["render", "web"]).stdout]);
+    designer.keys("q").exits_with(0);
+
+    let mut reopened = Designer::open(&sandbox, &[]);
+    reopened.keys("<ctrl+o>web<enter>").sees("nodeplan  web").sees("~10.100.0.10").sees("Max pods ~20");
+}
