@@ -14,7 +14,7 @@ const HEADER_DEPTH: usize = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    /// At a list's length, this appends.
+    /// At or past the end of a list, this appends.
     Set(Field, Json),
     Remove(Field),
     /// Gives a map's entry another key, in the same place.
@@ -129,7 +129,8 @@ fn change(values: &mut Json, path: &[Key], value: Option<&Json>) {
             if *index >= items.len() && value.is_some() {
                 items.push(Json::Null);
             }
-            items.get_mut(*index)
+            let last = items.len().saturating_sub(1);
+            items.get_mut(if value.is_some() { last.min(*index) } else { *index })
         }
         _ => None,
     };
