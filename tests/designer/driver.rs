@@ -69,6 +69,7 @@ impl Designer {
         command.env("HOME", sandbox.path());
         variables.iter().for_each(|(name, value)| command.env(name, value));
         let child = pair.slave.spawn_command(command).unwrap();
+        drop(pair.slave);
         let (mut reader, (sender, chunks)) = (pair.master.try_clone_reader().unwrap(), channel());
         std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];

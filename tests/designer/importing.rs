@@ -25,7 +25,13 @@ fn pasted_user_data_is_diagnosed_as_it_is_and_then_imported() {
         let mut designer = Designer::open(&sandbox, &[]);
         designer.paste(&pasted).sees("Pasted: user data").keys("<enter>").sees("Shown as it is").sees("does not start");
         designer.keys("<ctrl+s>").sees("import it to edit or save it");
-        designer.keys("i").sees("1 Platform").sees("•").keys("<esc>3").sees("kubernetes.io/role=web");
+        designer
+            .keys("i")
+            .sees("1 Platform")
+            .sees("•")
+            .keys("<esc>!<enter>")
+            .sees("2 /etc/eks/bootstrap.sh demo")
+            .sees("esc done");
     }
 }
 

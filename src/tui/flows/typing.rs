@@ -76,7 +76,7 @@ impl App {
                 self.rows[self.cursor].field = field;
                 editor.problem = None;
             }
-            Err(error) => editor.problem = Some(error.cause),
+            Err(error) => (self.work.now, editor.problem) = (editor.base.clone(), Some(error.cause)),
         }
     }
 

@@ -16,7 +16,7 @@ pub struct Editor {
     /// Each keystroke is applied to this afresh, so half-typed text leaves no trace.
     pub base: Rc<Version>,
     pub area: TextArea<'static>,
-    /// Why the text cannot be used yet. The screen shows the last text that could.
+    /// Why the text cannot be used yet. The results are then those of `base`.
     pub problem: Option<String>,
     pub completions: Vec<Choice>,
     pub selected: usize,
@@ -37,8 +37,9 @@ impl Editor {
         let (above, rest) = self.area.lines().split_at(self.area.cursor().0);
         let line = rest[0].trim();
         let document = self.base.subject.document().filter(|_| !line.is_empty() && !line.starts_with('#'));
-        let all =
+        let mut all =
             document.map(|document| document.design.completions(&self.row.field, above, line)).unwrap_or_default();
+        all.sort_by_key(|choice| choice.value.len());
         self.completions = ranked(line, all.iter()).into_iter().map(|index| all[index].clone()).collect();
         self.selected = 0;
     }

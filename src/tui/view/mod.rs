@@ -123,7 +123,7 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
 
 fn draw_panes(canvas: &mut Canvas, app: &mut App, screen: Rect) {
     let is_tall = screen.height >= TALL;
-    let findings_height = if app.preview.is_zoomed { 0 } else { results::findings_height(app, screen, is_tall) };
+    let findings_height = if app.preview.is_zoomed { 0 } else { results::findings_height(app, screen) };
     let [header, body, findings, status, hints] =
         Layout::vertical([Length(1), Fill(1), Length(findings_height), Length(2), Length(1)]).areas(screen);
     bars::header(canvas, app, header);

@@ -66,8 +66,8 @@ fn unfolded(app: &App, pane_width: u16) -> Vec<String> {
 }
 
 /// It does not follow the number of findings, so that nothing jumps while typing.
-pub fn findings_height(app: &App, screen: Rect, is_tall: bool) -> u16 {
-    let usual = if is_tall { 5 } else { 2 };
+pub fn findings_height(app: &App, screen: Rect) -> u16 {
+    let usual = usize::from(screen.height / 10).min(6);
     let wanted = match unfolded(app, screen.width).len() {
         0 => 0,
         rows => rows + app.work.now.plan.findings.len() - 1,
