@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::files;
-use super::presets::{Library, PROJECT_FOLDER, Shelf, TEMPLATE_FIELD, template_of};
+use super::presets::{Library, PROJECT_FOLDER, Preset, Shelf, TEMPLATE_FIELD, template_of};
 use crate::design::{Document, Edit, FORMAT};
 use crate::model::error::{Error, Result};
 
@@ -67,7 +67,12 @@ impl Library {
             if is_parent(&shown) {
                 return Err(Error::new("this design extends that file, so it cannot replace it").in_file(shown));
             }
-            let name = match self.list().into_iter().find(|preset| is_parent(&preset.path)) {
+            // A name could lead elsewhere if it is shadowed, or is the new file's own.
+            let is_nameable = |preset: &Preset| {
+                let wins = self.paths_of(&preset.name).first() == Some(&preset.path);
+                preset.shelf == Shelf::Bundled || wins && path.file_stem() != Some(preset.name.as_ref())
+            };
+            let name = match self.list().into_iter().find(|preset| is_parent(&preset.path)).filter(is_nameable) {
                 Some(preset) => preset.name,
                 None => relative(folder, Path::new(parent))?,
             };

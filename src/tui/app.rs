@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ratatui::layout::Rect;
 
 use super::action::{Action, Keymap};
-use super::dialog::{Dialog, Question, stepped};
+use super::dialog::{Dialog, Question, Then, stepped};
 use super::flows::Destination;
 use super::form::editor::Editor;
 use super::form::layout::SECTIONS;
@@ -15,6 +15,7 @@ use super::theme::{Role, Theme};
 use super::work::{Version, Work};
 use crate::model::error::{Error, Result};
 use crate::model::field::Field;
+use crate::model::text::Origin;
 use crate::plan::{Overrides, Subject};
 use crate::rules::Finding;
 use crate::store::drafts::Slot;
@@ -72,6 +73,8 @@ pub struct App {
     pub dialog: Option<Dialog>,
     pub status: Option<(Role, String)>,
     pub request: Option<Request>,
+    /// What the user set out to do before choosing to save first.
+    pub after_saving: Option<Then>,
     /// From the last frame, the topmost last.
     pub targets: Vec<(Rect, Target)>,
     pub draft: Option<Slot>,
@@ -105,6 +108,7 @@ impl App {
             dialog: None,
             status: None,
             request: None,
+            after_saving: None,
             targets: Vec::new(),
             draft: None,
             drafted: None,
@@ -148,17 +152,21 @@ impl App {
         self.rows.get(self.cursor)
     }
 
+    pub fn why_ignored(&self, row: &Row) -> Option<String> {
+        self.work.now.subject.document()?.design.why_ignored(row.spec.key)
+    }
+
     /// The gravest finding whose closest row is this one.
     pub fn finding_of(&self, position: usize) -> Option<&Finding> {
         let is_here = |finding: &&Finding| {
             finding.origin.as_ref().is_some_and(|origin| {
-            matches!(origin, crate::model::text::Origin::Field(field, _) if form::position_of(&self.rows, field) == Some(position))
+            matches!(origin, Origin::Field(field, _) if form::position_of(&self.rows, field) == Some(position))
         })
         };
         self.work.now.plan.findings.iter().find(is_here)
     }
 
-    /// The finding that `fix` and `explain` mean: the focused field's, or else the selected one.
+    /// The finding that is meant: the focused field's, or else the selected one.
     pub fn current_finding(&self) -> Option<&Finding> {
         self.finding_of(self.cursor).filter(|_| self.focus == Focus::Form).or(self
             .work
@@ -166,6 +174,14 @@ impl App {
             .plan
             .findings
             .get(self.finding))
+    }
+
+    /// Unless a finding has the focus, `fix` takes the first that it can mend.
+    pub fn finding_to_fix(&self) -> Option<&Finding> {
+        let is_focused =
+            self.focus == Focus::Findings || self.focus == Focus::Form && self.finding_of(self.cursor).is_some();
+        let mendable = self.work.now.plan.findings.iter().find(|finding| finding.fix.is_some());
+        mendable.filter(|_| !is_focused).or(self.current_finding())
     }
 
     pub fn say(&mut self, role: Role, message: impl Into<String>) {
@@ -182,6 +198,9 @@ impl App {
             Err(message) if message.len() > STATUS_CHARACTERS => self.show(Question::new("That did not work", message)),
             Err(message) => self.say(Role::Error, message),
             Ok(()) => {}
+        }
+        if let Some(then) = self.after_saving.take_if(|_| self.dialog.is_none()).filter(|_| !self.work.is_unsaved()) {
+            self.attempt(then);
         }
         self.refresh();
     }
@@ -250,7 +269,9 @@ impl App {
     }
 
     pub fn select_section(&mut self, section: usize) {
-        self.select_row(self.rows.iter().position(|row| row.section == section).unwrap_or(self.cursor));
+        let members = self.rows.iter().enumerate().filter(|(_, row)| row.section == section);
+        let first_in_use = members.min_by_key(|(_, row)| self.why_ignored(row).is_some());
+        self.select_row(first_in_use.map_or(self.cursor, |(position, _)| position));
     }
 
     pub fn select_field(&mut self, field: &Field) {

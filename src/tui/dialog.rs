@@ -24,8 +24,8 @@ pub struct Question {
     pub title: String,
     pub body: String,
     pub is_diff: bool,
-    /// Enter gives the first.
     pub answers: Vec<Answer>,
+    pub selected: usize,
     pub scroll: usize,
 }
 
@@ -37,7 +37,7 @@ pub struct Answer {
 
 impl Question {
     pub fn new(title: impl Into<String>, body: impl Into<String>) -> Self {
-        Self { title: title.into(), body: body.into(), is_diff: false, answers: Vec::new(), scroll: 0 }
+        Self { title: title.into(), body: body.into(), is_diff: false, answers: Vec::new(), selected: 0, scroll: 0 }
     }
 
     pub fn with_diff(mut self, before: &str, after: &str) -> Self {
@@ -137,6 +137,16 @@ impl Dialog {
         }
     }
 
+    /// Moves among the answers, where there is a choice of them.
+    fn step(&mut self, by: isize) {
+        match self {
+            Self::Question(question) if question.answers.len() > 1 => {
+                question.selected = stepped(question.selected, by, question.answers.len())
+            }
+            _ => self.scroll(by),
+        }
+    }
+
     pub fn paste(&mut self, text: &str) {
         if let Self::Picker(picker) = self {
             picker.query.insert_str(text.trim().replace('\n', " "));
@@ -163,11 +173,11 @@ impl Dialog {
         match (key.code, &mut *self) {
             (KeyCode::Esc, _) => return Outcome::Dismissed,
             (KeyCode::Char('c'), _) if is_control => return Outcome::Dismissed,
-            (KeyCode::Up | KeyCode::BackTab, _) => self.scroll(-1),
-            (KeyCode::Down | KeyCode::Tab, _) => self.scroll(1),
+            (KeyCode::Up | KeyCode::BackTab, _) => self.step(-1),
+            (KeyCode::Down | KeyCode::Tab, _) => self.step(1),
             (KeyCode::PageUp, _) => self.scroll(-PAGE),
             (KeyCode::PageDown, _) => self.scroll(PAGE),
-            (KeyCode::Enter, Self::Question(_)) => return Outcome::Chosen(0),
+            (KeyCode::Enter, Self::Question(question)) => return Outcome::Chosen(question.selected),
             (KeyCode::Enter, Self::Picker(picker)) => return Outcome::Chosen(picker.selected),
             (KeyCode::Char(typed), Self::Question(question)) if !is_control => {
                 match (question.answers.iter().position(|answer| answer.key == typed), typed) {

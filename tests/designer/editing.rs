@@ -36,7 +36,7 @@ fn pickers_are_fuzzy_and_describe_instance_types() {
 fn flags_config_fields_and_bottlerocket_settings_complete() {
     let saved = saved_after("[node]\nami_type = \"BOTTLEROCKET_x86_64\"\n", |designer| {
         designer.keys("5<down><enter>gc-high<tab>80<enter><down><enter>shutdownGracePer<tab>30s<enter>");
-        designer.keys("6<down><down><down><down><enter>[settings.kern<tab><enter>lockd<tab>\"integrity\"<esc>")
+        designer.keys("6<enter>[settings.kern<tab><enter>lockd<tab>\"integrity\"<esc>")
     });
     assert!(saved.contains("args = [\"--image-gc-high-threshold=80\"]"), "{saved}");
     assert!(saved.contains("shutdownGracePeriod = \"30s\""), "{saved}");
@@ -115,4 +115,6 @@ fn quitting_asks_about_unsaved_changes() {
         .keys("qd")
         .exits_with(0);
     Designer::open(&sandbox, &[]).keys("q").exits_with(0);
+    Designer::open(&sandbox, &[]).keys("3aa=b<enter>qs<down><enter>mine<enter><enter>").exits_with(0);
+    assert!(sandbox.read("config/presets/mine.toml").contains("a = \"b\""));
 }

@@ -144,3 +144,11 @@ fn unsaved_work_is_offered_back_after_a_kill_but_not_while_its_designer_runs() {
     assert_eq!(sandbox.read("web.toml"), "# ours\nname = \"web\"\n\n[node.labels]\nhalf = \"typed\"\n");
     assert_eq!(drafts().count(), 0);
 }
+
+#[test]
+fn a_preset_saved_under_its_parents_name_still_finds_that_parent() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".nodeplan/base.toml", "kubelet.max_pods = 17\n");
+    Designer::open(&sandbox, &["base"]).keys("3aa=b<enter>Su<enter>e").sees("Saved");
+    assert_eq!(sandbox.explain(&["config/presets/base.toml"])["nodes"][0]["max_pods"]["value"], 17);
+}

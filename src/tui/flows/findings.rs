@@ -13,11 +13,11 @@ use crate::tui::dialog::Question;
 use crate::tui::preview::{Reveal, Tab};
 use crate::tui::theme::Role;
 
-impl App {
-    fn chosen_finding(&self) -> Result<Finding> {
-        self.current_finding().cloned().ok_or_else(|| Error::new("there are no findings"))
-    }
+fn chosen(finding: Option<&Finding>) -> Result<Finding> {
+    finding.cloned().ok_or_else(|| Error::new("there are no findings"))
+}
 
+impl App {
     pub fn go_to_finding(&mut self) {
         let Some(finding) = self.current_finding().cloned() else { return };
         match (&finding.origin, finding.merged_line) {
@@ -38,14 +38,14 @@ impl App {
     }
 
     pub fn explain_finding(&mut self) -> Result<()> {
-        let finding = self.chosen_finding()?;
+        let finding = chosen(self.current_finding())?;
         let body = format!("{} {}\n\n{}", finding.severity.symbol(), finding.message, report::rule(finding.rule));
         self.show(Question::new(finding.rule.id, body));
         Ok(())
     }
 
     pub fn offer_fix(&mut self) -> Result<()> {
-        let (finding, now) = (self.chosen_finding()?, self.work.now.clone());
+        let (finding, now) = (chosen(self.finding_to_fix())?, self.work.now.clone());
         let before = &now.document()?.own.text;
         let explain = self.keymap.key(Action::Explain);
         let fix = finding

@@ -29,7 +29,9 @@ impl App {
             "Unsaved changes",
             format!("{} has changes that are not saved.", self.work.now.plan.group.name),
         );
-        self.show(question.answer('s', "Save first", App::save).answer('d', "Discard them", then));
+        self.after_saving = Some(Box::new(then));
+        let discard = |app: &mut App| app.after_saving.take().map_or(Ok(()), |then| then(app));
+        self.show(question.answer('s', "Save them", App::save).answer('d', "Discard them", discard));
         Ok(())
     }
 

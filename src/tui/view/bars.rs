@@ -56,8 +56,7 @@ fn field_help(app: &App) -> Option<(Role, String)> {
         return Some((finding.severity.into(), format!("{} {}", finding.severity.symbol(), finding.message)));
     }
     let help = design::help(&row.field);
-    let ignored = app.work.now.subject.document()?.design.why_ignored(row.spec.key);
-    Some(match (ignored, &row.inherited_from) {
+    Some(match (app.why_ignored(row), &row.inherited_from) {
         (Some(reason), _) => (Role::Note, format!("Ignored here: {reason}. {help}")),
         (None, Some(file)) => (Role::Muted, format!("{help} Inherited from {file}.")),
         (None, None) => (Role::Muted, help.into()),
@@ -94,7 +93,7 @@ fn fixed_hints(app: &App) -> Option<&'static [(&'static str, &'static str)]> {
             &[("type", "to filter"), ("↑↓", "move"), ("enter", "choose"), ("esc", "cancel")]
         }
         (Some(Dialog::Question(question)), _) if question.answers.is_empty() => &[("↑↓", "scroll"), ("esc", "close")],
-        (Some(_), _) => &[("enter", "first answer"), ("↑↓", "scroll"), ("esc", "cancel")],
+        (Some(_), _) => &[("↑↓", "move"), ("enter", "choose"), ("esc", "cancel")],
         (None, Some(editor)) if !editor.completions.is_empty() => {
             &[("tab", "complete"), ("↑↓", "move"), ("esc", "hide")]
         }
@@ -112,7 +111,7 @@ fn useful_actions(app: &App) -> Vec<Action> {
         (Action::Import, app.rows.is_empty()),
         (Action::Groups, app.rows.is_empty() && app.groups.len() > 1),
         (Action::Edit, !is_preview),
-        (Action::Fix, finding.is_some_and(|finding| finding.fix.is_some())),
+        (Action::Fix, app.finding_to_fix().is_some_and(|finding| finding.fix.is_some())),
         (Action::Explain, app.focus == Focus::Findings),
         (Action::Add, row.is_some_and(|row| row.level == Level::Entry)),
         (Action::Remove, row.is_some_and(|row| row.level == Level::Entry)),

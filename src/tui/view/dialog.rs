@@ -57,11 +57,14 @@ fn question(canvas: &mut Canvas, question: &mut Question, room: Rect) {
         canvas.line(top, index, vec![canvas.span(role, row)]);
     }
     if question.scroll < hidden {
-        canvas.footnote(area, vec![canvas.span(Role::Muted, format!(" ↓ {} more ", hidden - question.scroll))]);
+        canvas
+            .footnote(area, vec![canvas.span(Role::Muted, format!(" page down: {} more ", hidden - question.scroll))]);
     }
     for (index, answer) in question.answers.iter().enumerate() {
-        let label =
-            canvas.span(if index == 0 { Role::Title } else { Role::Text }, text::clipped(&answer.label, width - 3));
+        let label = canvas.span(
+            if index == question.selected { Role::Selection } else { Role::Text },
+            text::padded(&answer.label, width - 3),
+        );
         let drawn = canvas.line(bottom, index, vec![canvas.span(Role::Key, format!("{}  ", answer.key)), label]);
         canvas.targets.push((drawn, Target::Option(index)));
     }

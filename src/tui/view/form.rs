@@ -40,7 +40,7 @@ fn source(canvas: &mut Canvas, app: &App, area: Rect) {
         String::new()
     };
     let about = format!(
-        "{}\n\nNothing here is corrected: the values and findings are those of the text itself.\n\n{} imports it as a design, to edit and fix.{groups}",
+        "{}\n\nIts mistakes are intact.\n\n{} imports it as a design, to edit and fix.{groups}",
         app.work.now.subject.file,
         key(Action::Import)
     );
@@ -120,7 +120,7 @@ fn row(canvas: &mut Canvas, app: &App, index: usize, severity: Option<Severity>,
     let editor = app.editor.as_ref().filter(|_| index == app.cursor);
     let severity = editor.and_then(|editor| editor.problem.as_ref()).map(|_| Severity::Error).or(severity);
     let design = app.work.now.subject.document().map(|document| &document.design);
-    let is_ignored = design.is_some_and(|design| design.why_ignored(row.spec.key).is_some());
+    let is_ignored = app.why_ignored(row).is_some();
     let label = match row.level {
         Level::Single | Level::Heading => text::padded(row.label, LABEL_WIDTH),
         Level::Entry => " · ".into(),

@@ -133,10 +133,11 @@ fn draw_panes(canvas: &mut Canvas, app: &mut App, screen: Rect) {
         preview::draw(canvas, app, body);
     } else {
         let is_scripting = app.editor.as_ref().is_some_and(|editor| editor.row.is_script());
-        let form_width = if is_scripting {
-            screen.width / 2
-        } else {
-            (screen.width / 3).clamp(36, 56).max(screen.width.min(100) * 47 / 100)
+        let form_width = match (is_scripting, app.rows.is_empty()) {
+            (true, _) => screen.width / 2,
+            (_, true) => screen.width / 4,
+            // Nearly half of a narrow screen, and a third of a wide one.
+            _ => (screen.width.min(100) * 47 / 100).max((screen.width / 3).min(56)),
         };
         let [left, right] = Layout::horizontal([Length(form_width), Fill(1)]).areas(body);
         let [top, values] = Layout::vertical([Fill(1), Length(if is_tall { 7 } else { 5 })]).areas(right);
