@@ -130,7 +130,14 @@ impl Session {
         let mut subjects = self.subjects(input)?;
         if subjects.len() > 1 {
             let names = words::list(subjects.iter().map(Self::name_of));
-            return Err(Error::new(format!("it has several groups; choose one with --group: {names}")).in_file(input));
+            let cause = match self.group {
+                Some(_) => format!(
+                    "several groups have that name; name the file of one: {}",
+                    words::list(subjects.iter().map(|it| &it.file))
+                ),
+                None => format!("it has several groups; choose one with --group: {names}"),
+            };
+            return Err(Error::new(cause).in_file(input));
         }
         Ok(subjects.remove(0))
     }

@@ -85,8 +85,9 @@ fn node_changes(before: &Plan, after: &Plan) -> Vec<String> {
     }
     let mut affected = IndexMap::<String, Vec<&str>>::new();
     for (old, new) in &pairs {
-        // Of a node that does not start, only that is worth saying.
-        let compared = if old.fails() || new.fails() { 1 } else { usize::MAX };
+        // Of a node that does not start, or of which nothing is known, only that is worth saying.
+        let is_blank = |node: &Node| node.kubelet_starts.value() != Some(&true) && node.labels.value().is_none();
+        let compared = if is_blank(old) || is_blank(new) { 1 } else { usize::MAX };
         for ((name, a), (_, b)) in values(old).iter().zip(&values(new)).take(compared) {
             changes(name, a, b).into_iter().for_each(|line| {
                 affected.entry(line).or_default().push(old.instance_type.as_deref().unwrap_or(UNKNOWN))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::scope::WORKSPACE;
 use crate::model::error::Result;
 use crate::model::observation::Observation;
 use crate::model::text::{Given, Origin, Text};
@@ -19,7 +20,11 @@ pub struct Inputs {
 /// Why nothing can be said, if `value` is not known.
 pub fn doubt_about(what: &str, value: &Value) -> Option<Given<String>> {
     let reference = value.blur()?.text().ok()?.replace('~', "");
-    let remedy = if reference.contains("‹var.") { "; give it with --var or --var-file" } else { "" };
+    let remedy = match &reference {
+        name if name.contains("‹var.") => "; give it with --var or --var-file".into(),
+        name if name.contains(WORKSPACE) => format!("; give it with --var {WORKSPACE}=NAME"),
+        _ => String::new(),
+    };
     Some(Given {
         value: format!("{what} depends on {reference}, which is not known yet{remedy}"),
         origin: value.origin.clone(),

@@ -9,6 +9,9 @@ use crate::model::error::{Error, Result};
 use crate::model::text::Origin;
 use crate::syntax::hcl::{Evaluator, Frame, ReadFile, Source, Value};
 
+/// No variable, but `--var` gives it too.
+pub const WORKSPACE: &str = "terraform.workspace";
+
 type Attributes<'a> = IndexMap<&'a str, (&'a Source, &'a Expression)>;
 
 pub struct ModuleBlock<'a> {
@@ -78,6 +81,9 @@ impl<'a> Scope<'a> {
                 .ok_or_else(|| Error::new(format!("`--var {assignment}` must be NAME=VALUE")))?;
             match declared.get(name) {
                 Some(declaration) => drop(given.insert(name.into(), self.argument(name, text, declaration)?)),
+                None if name == WORKSPACE => {
+                    drop(self.evaluator.variables.insert(name.into(), Value::string(text, &Origin::Module)))
+                }
                 None => undeclared.push(name.into()),
             }
         }

@@ -206,6 +206,14 @@ fn a_group_whose_name_is_not_known_is_picked_by_its_key() {
 }
 
 #[test]
+fn the_workspace_is_unknown_until_it_is_given() {
+    let sandbox =
+        sandbox_with("main.tf", &managed("~> 21.0", "ami_type = { prod = \"AL2_x86_64\" }[terraform.workspace]"));
+    assert!(sandbox.run(&["explain", "main.tf"]).stdout.contains("--var terraform.workspace=NAME"));
+    assert_eq!(value(&sandbox.explain(&["main.tf", "--var", "terraform.workspace=prod"]), "max_pods"), 29);
+}
+
+#[test]
 fn the_vpc_module_gives_its_ranges() {
     let vpc = "module \"vpc\" {\n  source = \"terraform-aws-modules/vpc/aws\"\n  cidr = \"192.168.0.0/20\"\n}\n";
     let text = managed("~> 21.0", "").replace("eks_managed", "vpc_id = module.vpc.vpc_id\neks_managed") + vpc;

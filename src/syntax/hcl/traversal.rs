@@ -18,6 +18,9 @@ impl Evaluator<'_> {
             let start = match root.as_str() {
                 "var" => self.variables.get(name.as_str()).cloned().unwrap_or_else(unknown),
                 "local" => self.local(name.as_str())?.unwrap_or_else(unknown),
+                "terraform" => {
+                    self.variables.get(&format!("terraform.{}", name.as_str())).cloned().unwrap_or_else(unknown)
+                }
                 "path" => Value::string(".", origin),
                 _ => unknown(),
             };
