@@ -252,14 +252,13 @@ fn config(walker: &mut Walker) -> Result<(), Stop> {
         Err(_) => (json!(opaque::derived(&limit)), opaque::derived(&limit)),
     };
     let reserved = json!({"cpu": AMI_CPU, "ephemeral-storage": "1Gi", "memory": memory});
-    set_config(
-        walker,
-        None,
-        json!({"evictionHard": kubelet::amazon_linux_eviction(), "kubeReserved": reserved, "cgroupDriver": "systemd"}),
-    )?;
+    let mut fields =
+        json!({"evictionHard": kubelet::amazon_linux_eviction(), "kubeReserved": reserved, "cgroupDriver": "systemd"});
     if !value(walker, "KUBELET_EXTRA_ARGS").contains("--reserved-cpus") {
-        set_config(walker, None, json!({"systemReservedCgroup": "/system", "kubeReservedCgroup": "/runtime"}))?;
+        fields["systemReservedCgroup"] = json!("/system");
+        fields["kubeReservedCgroup"] = json!("/runtime");
     }
+    set_config(walker, None, fields)?;
     match value(walker, "USE_MAX_PODS") {
         switch if switch == "true" => set_config(walker, line, json!({"maxPods": pods})),
         switch if opaque::contains(&switch) => set_config(walker, line, json!({"maxPods": opaque::first(&switch)})),

@@ -56,8 +56,9 @@ pub fn type_meta() -> Json {
 
 /// What both Amazon Linux AMIs configure on every node.
 pub fn amazon_linux_defaults() -> Json {
-    let mut config = Tree::from_json(&type_meta(), None);
-    let defaults = json!({
+    json!({
+        "kind": "KubeletConfiguration",
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "address": "0.0.0.0",
         "authentication": {"anonymous": {"enabled": false}, "webhook": {"cacheTTL": "2m0s", "enabled": true}},
         "authorization": {"mode": "Webhook"},
@@ -70,9 +71,7 @@ pub fn amazon_linux_defaults() -> Json {
         "protectKernelDefaults": true,
         "serializeImagePulls": false,
         "serverTLSBootstrap": true,
-    });
-    config.overlay(&Tree::from_json(&defaults, None), "", &mut |_, _, _| {});
-    config.to_json()
+    })
 }
 
 pub fn amazon_linux_eviction() -> Json {

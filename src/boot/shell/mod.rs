@@ -112,7 +112,8 @@ fn cached<T: Clone>(cache: &mut HashMap<String, T>, key: &str, make: impl FnOnce
     if let Some(found) = cache.get(key) {
         return found.clone();
     }
-    if cache.len() >= 256 {
+    // Typing in a long script makes a new key with each keystroke, so size counts as well as number.
+    if cache.len() >= 256 || cache.keys().map(String::len).sum::<usize>() > 64 << 10 {
         cache.clear();
     }
     cache.entry(key.into()).or_insert_with(make).clone()
