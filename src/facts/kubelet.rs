@@ -161,15 +161,9 @@ fn go_int(text: &str) -> Option<i64> {
     }
 }
 
-/// Whether a feature gate is sure to exist. The kubelet exits on one that does not, and we have no full list.
-pub fn has_gate(name: &str, version: Version) -> bool {
-    let first = match name {
-        "RotateKubeletServerCertificate" => 0,
-        "GracefulNodeShutdown" => 20,
-        "MemoryQoS" => 22,
-        "DynamicResourceAllocation" => 26,
-        "MutableCSINodeAllocatableCount" => 33,
-        _ => return false,
-    };
-    version.0 >= first
+/// Whether a version has a feature gate. None where our table, which lists the usual ones, cannot say.
+pub fn has_gate(name: &str, version: Version) -> Option<bool> {
+    let row = super::rows(include_str!("../../assets/kubelet-gates.csv")).find(|row| row[0] == name)?;
+    let minor = |text: &str| text.strip_prefix("1.")?.parse().ok().map(Version);
+    minor(row[2]).is_none_or(|last| version <= last).then_some(minor(row[1])? <= version)
 }

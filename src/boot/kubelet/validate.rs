@@ -84,17 +84,33 @@ impl Kubelet<'_> {
         if self.failure.is_none() {
             self.validate_together(&config);
         }
+        self.validate_gates(&config);
+    }
+
+    fn validate_gates(&mut self, config: &Tree) {
         let version = self.scene.around.assumed_version();
-        for (gate, state) in config
-            .get("featureGates")
-            .into_iter()
-            .flat_map(Tree::entries)
-            .filter(|(gate, _)| !kubelet::has_gate(gate, version))
-        {
-            let why = format!(
-                "the kubelet exits on a feature gate that it lacks, and whether {version} has {gate} is not modelled"
-            );
-            self.launch.doubts.push((Topic::Starts, Doubt::Missing(Step::at(state.line, why))));
+        for (gate, state) in config.get("featureGates").into_iter().flat_map(Tree::entries) {
+            let is_off = state.as_bool() == Some(false);
+            match kubelet::has_gate(gate, version) {
+                _ if is_off
+                    && gate == "RotateKubeletServerCertificate"
+                    && config.get("serverTLSBootstrap").and_then(Tree::as_bool) == Some(true) =>
+                {
+                    self.bad_value(state, format!("serverTLSBootstrap needs the feature gate {gate}. Leave it on."))
+                }
+                // A gate that has become permanent cannot be turned off.
+                Some(true) if !is_off => {}
+                Some(false) if self.scene.around.version.is_some() => self.bad_value(
+                    state,
+                    format!("{version} has no feature gate {gate}. Remove it, or use a later version."),
+                ),
+                _ => {
+                    let why = format!(
+                        "the kubelet exits on a feature gate that it lacks or has locked, and {gate} in {version} is not modelled"
+                    );
+                    self.launch.doubts.push((Topic::Starts, Doubt::Missing(Step::at(state.line, why))));
+                }
+            }
         }
     }
 
@@ -258,7 +274,24 @@ impl Kubelet<'_> {
         let (high, low) = ("imageGCHighThresholdPercent", "imageGCLowThresholdPercent");
         let (period, critical, by_priority) =
             ("shutdownGracePeriod", "shutdownGracePeriodCriticalPods", "shutdownGracePeriodByPodPriority");
-        let conflicts: [Conflict; 11] = [
+        let conflicts: [Conflict; 13] = [
+            (
+                holds(number(critical, 0.0), Some(1.0), |period, least| period != 0.0 && period < least),
+                &[critical],
+                &|| format!("{critical} is under a second. Make it 0, or 1s or more."),
+            ),
+            (
+                config.get("featureGates").and_then(|gates| gates.get("CustomCPUCFSQuotaPeriod")).is_none()
+                    && self.scene.around.assumed_version().0 <= 34
+                    && holds(number("cpuCFSQuotaPeriod", 0.1), Some(0.1), |period, usual| {
+                        (period - usual).abs() > 1e-9
+                    }),
+                &["cpuCFSQuotaPeriod"],
+                &|| {
+                    "a cpuCFSQuotaPeriod other than 100ms needs the feature gate CustomCPUCFSQuotaPeriod. Turn that on."
+                        .into()
+                },
+            ),
             (
                 show("cpuManagerPolicy", "none") == "static" && !is_set("reservedSystemCPUs") && reserves_no_cpu,
                 &["cpuManagerPolicy"],
