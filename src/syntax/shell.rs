@@ -23,9 +23,15 @@ pub fn parse(source: &str) -> Parsed {
     }
     match parse_whole(source) {
         Ok(program) => Parsed::Whole(program),
-        Err(error) if source.contains("$(case") || source.contains("select ") => Parsed::Unreadable(error),
+        Err(error) if is_beyond_the_parser(source) => Parsed::Unreadable(error),
         Err(error) => Parsed::Broken(with_document_ended(source).or_else(|| runnable_start(source, error.line)), error),
     }
+}
+
+/// Valid bash that the parser refuses: `select`, and a `case` inside `$(…)`.
+fn is_beyond_the_parser(source: &str) -> bool {
+    let opens_case = |rest: &str| rest.split(')').next().is_some_and(|start| start.contains("case "));
+    source.contains("select ") || source.split("$(").skip(1).any(opens_case)
 }
 
 fn tokens(source: &str) -> Result<Vec<Token>, TokenizerError> {

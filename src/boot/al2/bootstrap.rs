@@ -92,6 +92,13 @@ impl Bootstrap {
     }
 
     fn cluster(&self, walker: &mut Walker) -> Result<(), Stop> {
+        let always_read = ["USE_MAX_PODS", "B64_CLUSTER_CA", "DNS_CLUSTER_IP", "IP_FAMILY", "SERVICE_IPV6_CIDR"];
+        if let Some(name) =
+            always_read.into_iter().find(|name| walker.refuses_unset() && walker.variable(name).is_none())
+        {
+            return walker
+                .fail(self.call.borrow().line, format!("an edit leaves {name} unset, and `set -u` ends the script"));
+        }
         let [name, runtime, family, ipv6_cidr, authority, endpoint] = [
             "CLUSTER_NAME",
             "CONTAINER_RUNTIME",

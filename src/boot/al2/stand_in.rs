@@ -5,7 +5,7 @@ use crate::boot::shell::{PHASE, Probe};
 use crate::facts::bootstrap::{OPTIONS, SERVICE_CIDR_OPTION_SINCE};
 
 /// Each has one line of the form `NAME="${NAME:-default}"`, in this order.
-const DEFAULTS: [(&str, &str); 16] = [
+const DEFAULTS: [(&str, &str); 17] = [
     ("DOCKER_CONFIG_JSON", ""),
     ("ENABLE_DOCKER_BRIDGE", "false"),
     ("CONTAINER_RUNTIME", "$DEFAULT_CONTAINER_RUNTIME"),
@@ -21,14 +21,16 @@ const DEFAULTS: [(&str, &str); 16] = [
     ("IP_FAMILY", ""),
     ("SERVICE_IPV6_CIDR", ""),
     ("ENABLE_LOCAL_OUTPOST", ""),
+    ("CLUSTER_ID", ""),
     ("LOCAL_DISKS", ""),
 ];
 
-/// Words in the names of the real script's variables. A name with any other word is not in the script.
-const NAME_WORDS: &str = "ACCOUNT API APISERVER ARGS ARN ATTEMPTS AWS B64 BOOTSTRAP BPF BRIDGE CA CERTIFICATE CGROUPS CIDR CLUSTER CONFIG \
-    CONTAINER CONTAINERD CREDENTIAL DEFAULT DESCRIBE DETECTED DIRECTORY DISKS DNS DOCKER DOMAIN ECR ENABLE ENDPOINT EXTRA FAMILY FILE FS GPU \
-    HELPER ID IMAGE IMDS IN INSTANCE INTERNAL IP IPV4 IPV6 IS JSON KUBELET LOCAL MASTER MAX MOUNT NAME OUTPOST PATH PAUSE PODS PROVIDER RANGE \
-    REGION RESERVED RESULT RETRY RUNTIME SANDBOX SERVICE SERVICES TEN TOKEN TYPE URI USE VERSION";
+/// The real script's other variables, in both releases. A name that is part of none of them is not in the script.
+const OTHER_NAMES: &str = "AWS_DEFAULT_REGION AWS_REGION AWS_SERVICES_DOMAIN BOOTSTRAP_GPU_HELPER CA_CERTIFICATE_DIRECTORY \
+    CA_CERTIFICATE_FILE_PATH CLUSTER_ID_IN_DESCRIBE_CLUSTER_RESULT CLUSTER_NAME DEFAULT_CONTAINER_RUNTIME DOMAIN_NAME \
+    ECR_URI IMAGE_CREDENTIAL_PROVIDER_CONFIG IMDS_TOKEN INSTANCE_TYPE INTERNAL_IP_URI IS_LOCAL_OUTPOST_DETECTED \
+    KUBELET_ARGS KUBELET_CLOUD_PROVIDER KUBELET_CONFIG KUBELET_VERSION MASTER_ENDPOINT MAX_PODS_FILE MOUNT_BPF_FS \
+    OUTPOST_ARN PAUSE_CONTAINER_ACCOUNT PAUSE_CONTAINER_IMAGE SANDBOX_IMAGE TEN_RANGE USE_RESERVED_CGROUPS VERCMP_QUIET";
 
 pub fn reads_option(option: &str, around: &Surroundings) -> bool {
     let is_too_new = option == "--service-ipv4-cidr" && around.is_older_than(SERVICE_CIDR_OPTION_SINCE);
@@ -77,12 +79,7 @@ pub fn judge(probe: &Probe) -> Verdict {
             .filter(|name| name.contains('_'))
     };
     let is_absent = |name: &str| {
-        let has_foreign_word = name.split('_').any(|word| !NAME_WORDS.contains(word));
-        // The real script assigns nothing at the start of a line that is like these and not one of them.
-        let is_scrambled =
-            name.split('_').count() > 2 && ["KUBELET", "PODS", "DNS"].iter().any(|word| name.contains(word));
-        let is_real = DEFAULTS.iter().map(|(name, _)| *name).chain(["MAX_PODS_FILE"]).any(|real| real.contains(name));
-        has_foreign_word || is_scrambled && !is_real
+        name.len() > 4 && !OTHER_NAMES.contains(name) && DEFAULTS.iter().all(|(real, _)| !real.contains(name))
     };
     // Every assignment of these two is in the stand-in, and so is every unindented one of the others.
     let is_complete = |name: &str| {
@@ -97,7 +94,7 @@ pub fn judge(probe: &Probe) -> Verdict {
         |name: &str| ["SERVICE_", "IP_FAMILY", "B64_", "APISERVER_"].iter().any(|start| name.starts_with(start));
     let is_narrow = written.starts_with('^') || written.contains("$2") || written.contains(":-");
     let is_landmark = names().any(|name| is_narrow || written.contains(&format!("{name}=")) && !is_described(name))
-        || ["set -", "^#!", "^IFS", "^systemctl", "systemctl start", "systemctl enable kubelet"]
+        || ["set -", "^#!", "^IFS", "^POSITIONAL", "^systemctl", "systemctl start", "systemctl enable kubelet"]
             .iter()
             .any(|mark| written.contains(mark));
     match matched {
@@ -108,7 +105,12 @@ pub fn judge(probe: &Probe) -> Verdict {
         {
             Verdict::MatchesNothing
         }
-        false if written.starts_with("^set -") && !written.contains("pipefail") || written.contains("--max-pods") => {
+        false
+            if written.starts_with("^set -") && !written.contains("pipefail")
+                || ["--max-pods", "--use-max-pods false", "--node-labels", "/etc/profile.d"]
+                    .iter()
+                    .any(|mark| written.contains(mark)) =>
+        {
             Verdict::MatchesNothing
         }
         _ => Verdict::Unsure,

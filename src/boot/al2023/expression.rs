@@ -13,7 +13,8 @@ const CONVERSIONS: [&str; 4] = ["int", "uint", "double", "dyn"];
 pub fn evaluate(expression: &str, instance: &InstanceType) -> Option<Result<u32, String>> {
     if expression.len() > limits::EXPRESSION_BYTES
         || expression.matches(['(', '?', '+', '-', '*', '/', '%', '!', '.']).count() > limits::NESTING / 2
-        || expression.contains(['[', '{', '"', '\''])
+        // Go's CEL refuses to compare numbers of different types, and ours does not.
+|| expression.contains('?') && (expression.contains('.') || expression.contains("double") || expression.contains("uint")) || expression.contains(['[', '{', '"', '\''])
     {
         return None;
     }

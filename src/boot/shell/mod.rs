@@ -231,14 +231,13 @@ impl<'a> Walker<'a> {
             }) {
                 walker.source(&["/etc/profile".into()])?;
             }
-            let flow = walker.run_file(file);
-            walker.leave(flow)
+            walker.run_file(file)
         });
         self.is_tested = was_tested;
         flow
     }
 
-    /// Runs the trap for a script's end.
+    /// Runs the trap for the end of a script or subshell.
     fn leave(&mut self, flow: Flow) -> Flow {
         let (Some(trap), Ok(status) | Err(Stop::Exit(status))) = (self.state.process.on_exit.take(), flow) else {
             return flow;
@@ -253,8 +252,9 @@ impl<'a> Walker<'a> {
     fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.spend(self.state.process.variables.len() / 8)?;
         let (process, mark) = (self.state.process.clone(), self.pending.len());
-        self.state.process.on_error = None;
+        (self.state.process.on_exit, self.state.process.on_error) = (None, None);
         let flow = body(self);
+        let flow = self.leave(flow);
         let flow = self.rejoin(mark, flow, |stop| match stop {
             Stop::Exit(status) | Stop::Return(status) => Some(status),
             Stop::Break(_) | Stop::Continue(_) => Some(SUCCESS),

@@ -50,6 +50,13 @@ impl Walker<'_> {
                 Ok(Status::Assumed)
             }
             _ if name.starts_with('-') => self.stray_option(words),
+            // `NAME = value` runs NAME.
+            _ if class_of(name).is_none()
+                && !name.contains('/')
+                && arguments.first().is_some_and(|word| word == "=") =>
+            {
+                Ok(Status::Code(127))
+            }
             "bash" | "sh" => self.interpreter(arguments),
             "sudo" | "env" | "nohup" | "nice" | "timeout" | "time" | "stdbuf" => self.wrapper(name, arguments),
             "echo" | "printf" | "true" | "false" | "test" if name != word => {

@@ -159,6 +159,7 @@ impl<'a> Call<'a> {
                     Action::Substitute { pattern, replacement, nth, is_global, prints } => {
                         let pattern = &mut patterns[*pattern];
                         (text.len() * replacement.len() <= 16 * limits::VALUE_BYTES).then_some(())?;
+                        (!has_longer_match(&text, &pattern.regex)?).then_some(())?;
                         let Some(changed) = substitute(&text, &pattern.regex, replacement, *nth, *is_global) else {
                             continue;
                         };
@@ -220,6 +221,20 @@ impl Command {
         self.has_left_range |= (was_in_range || starts) && !self.is_in_range;
         is_selected != self.is_negated
     }
+}
+
+/// Of several alternatives, sed takes the longest and our regexes take the first.
+fn has_longer_match(text: &str, regex: &Regex) -> Option<bool> {
+    if !regex.as_str().contains('|') {
+        return Some(false);
+    }
+    let whole = pattern::compile(&format!("^(?:{regex})$")).filter(|_| text.len() <= 1024)?;
+    let grows = |found: regex::Match| {
+        (found.end() + 1..=text.len())
+            .filter_map(|end| text.get(found.start()..end))
+            .any(|longer| whole.is_match(longer))
+    };
+    Some(regex.find_iter(text).take(16).any(grows))
 }
 
 fn substitute(text: &str, regex: &Regex, replacement: &str, nth: usize, is_global: bool) -> Option<String> {

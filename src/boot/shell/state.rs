@@ -132,6 +132,10 @@ impl Walker<'_> {
         self.state.process.variables.get(name)?.line
     }
 
+    pub fn refuses_unset(&self) -> bool {
+        self.state.process.options.nounset
+    }
+
     pub fn is_exported(&self, name: &str) -> bool {
         self.state.process.variables.get(name).is_some_and(|variable| variable.is_exported)
     }
