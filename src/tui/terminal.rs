@@ -56,6 +56,8 @@ pub fn run(mut app: App) -> Result<()> {
 }
 
 fn take_events(app: &mut App) -> Result<()> {
+    // The first poll starts listening for resizes, so it has to come before the screen is measured.
+    event::poll(Duration::ZERO)?;
     let mut terminal = enter()?;
     loop {
         queue!(terminal.backend_mut(), BeginSynchronizedUpdate)?;
