@@ -31,11 +31,73 @@ pub fn parse(source: &str) -> Parsed {
 /// Valid bash that the parser refuses: `select`, and a `case` inside `$(…)`.
 fn is_beyond_the_parser(source: &str) -> bool {
     let opens_case = |rest: &str| rest.split(')').next().is_some_and(|start| start.contains("case "));
-    source.contains("select ") || source.split("$(").skip(1).any(opens_case)
+    source.contains("select ") || leaves_document_open(source) || source.split("$(").skip(1).any(opens_case)
 }
 
 fn tokens(source: &str) -> Result<Vec<Token>, TokenizerError> {
-    brush_parser::uncached_tokenize_str(source, &ParserOptions::default().tokenizer_options())
+    let masked: String = source.split_inclusive('\n').map(mask_after_document).collect();
+    let tokenize = || brush_parser::uncached_tokenize_str(&masked, &ParserOptions::default().tokenizer_options());
+    // The tokenizer panics on a here-document that a substitution leaves open.
+    let tokens = (!leaves_document_open(&masked)).then(|| std::panic::catch_unwind(tokenize).ok()).flatten();
+    let unmask =
+        |c: char| u32::from(c).checked_sub(MASK).filter(|code| *code < 128).and_then(char::from_u32).unwrap_or(c);
+    let restore = |token| match token {
+        Token::Word(text, span) => Token::Word(text.chars().map(unmask).collect(), span),
+        operator => operator,
+    };
+    Ok(tokens.ok_or(TokenizerError::UnterminatedExpansion)??.into_iter().map(restore).collect())
+}
+
+/// A private-use range, into which ASCII is moved to hide it from the tokenizer.
+const MASK: u32 = 0xF_0000;
+
+/// The tokenizer scrambles substitutions that follow `<<TAG` on its line, as in `cat <<EOF > "${FILE}"`.
+fn mask_after_document(line: &str) -> String {
+    let (start, mut rest) = line.split_at(line.find("<<").unwrap_or(line.len()));
+    let mut masked = start.to_string();
+    while let Some(at) = rest.find('$') {
+        let length = substitution_length(&rest[at..]).unwrap_or(0);
+        let hide = |c: char| char::from_u32(MASK + u32::from(c)).filter(|_| c.is_ascii()).unwrap_or(c);
+        masked += &rest[..at + usize::from(length == 0)];
+        masked.extend(rest[at..at + length].chars().map(hide));
+        rest = &rest[at + length.max(1)..];
+    }
+    masked + rest
+}
+
+/// The length of the `$(…)` or `${…}` that starts `text`, if it ends soon.
+fn substitution_length(text: &str) -> Option<usize> {
+    let (open, close) = match text.as_bytes().get(1)? {
+        b'(' => (b'(', b')'),
+        b'{' => (b'{', b'}'),
+        _ => return None,
+    };
+    let mut depth = 0;
+    let ends = |byte: u8| {
+        depth += i32::from(byte == open) - i32::from(byte == close);
+        depth == 0 && byte == close
+    };
+    text.bytes().take(1024).position(ends).map(|at| at + 1)
+}
+
+fn leaves_document_open(source: &str) -> bool {
+    let is_open = |(at, _): (usize, &str)| {
+        let (before, after) = (source[..at].rsplit('\n').next().unwrap_or_default(), &source[at + 2..]);
+        let inside = before
+            .match_indices('$')
+            .map(|(start, _)| &before[start..])
+            .rfind(|rest| rest[1..].starts_with(['(', '{']) && substitution_length(rest).is_none());
+        let tag = after
+            .trim_start_matches(['-', ' ', '\'', '"', '\\'])
+            .split(|c: char| c.is_whitespace() || "'\"|;&<>)".contains(c))
+            .next()
+            .unwrap_or_default();
+        inside.is_some_and(|rest| !rest.starts_with("$(("))
+            && !before.trim_start().starts_with('#')
+            && !after.starts_with('<')
+            && after.lines().skip(1).all(|line| line.trim() != tag)
+    };
+    source.match_indices("<<").take(256).any(is_open)
 }
 
 fn parse_whole(source: &str) -> Result<Program, SyntaxError> {

@@ -62,8 +62,13 @@ impl Walker<'_> {
             }
         }
         let status = self.substituted;
+        let given: Vec<_> = hidden.iter().map(|(name, _)| self.saved(name)).collect();
         let flow = self.redirected(redirects, |walker| if words.is_empty() { Ok(status) } else { walker.run(&words) });
+        // Whether a function's change to such a variable outlives the call depends on how it is made.
+        let changed: Vec<_> =
+            given.into_iter().filter(|saved| self.saved(&saved.0) != *saved && saved.0 != "IFS").collect();
         self.state.process.restore(hidden);
+        changed.iter().for_each(|(name, _)| self.assign_from_ami(name, self.unknown(name)));
         flow
     }
 

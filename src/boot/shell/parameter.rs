@@ -178,10 +178,10 @@ impl Walker<'_> {
                 let length = length.as_ref().map_or(Ok(Some(i64::MAX)), |length| self.arithmetic(&length.value))?;
                 (parameter, indirect, Box::new(move |value| substring(value, offset?, length?)))
             }
-            UppercasePattern { parameter, indirect, pattern: None } => {
+            UppercasePattern { parameter, indirect, pattern } if pattern.as_deref().is_none_or(str::is_empty) => {
                 (parameter, indirect, Box::new(|value| Some(value.to_uppercase())))
             }
-            LowercasePattern { parameter, indirect, pattern: None } => {
+            LowercasePattern { parameter, indirect, pattern } if pattern.as_deref().is_none_or(str::is_empty) => {
                 (parameter, indirect, Box::new(|value| Some(value.to_lowercase())))
             }
             _ => return Ok(vec![self.unknown("expansion")]),

@@ -1,4 +1,3 @@
-use std::cell::RefCell;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
@@ -12,20 +11,17 @@ use crate::model::text::{Origin, Text};
 const STAND_IN: &str = "#!/bin/sh\nfor a; do printf '[%s]' \"$a\"; done >> calls\n\
     printf ' A=%s B=%s C=%s\\n' \"${A-unset}\" \"${B-unset}\" \"${C-unset}\" >> calls\n";
 
-#[derive(Default)]
-struct Recorder(RefCell<String>);
+struct Recorder;
 
 impl Image for Recorder {
     fn run(&self, walker: &mut Walker, words: &[String]) -> Option<Flow> {
         let (_, arguments) = words.split_first().filter(|(name, _)| *name == "./bootstrap")?;
-        let mut calls = self.0.borrow_mut();
-        calls.extend(arguments.iter().map(|argument| format!("[{argument}]")));
+        let mut calls: String = arguments.iter().map(|argument| format!("[{argument}]")).collect();
         for name in ["A", "B", "C"] {
-            *calls +=
+            calls +=
                 &format!(" {name}={}", walker.variable(name).filter(|_| walker.is_exported(name)).unwrap_or("unset"));
         }
-        calls.push('\n');
-        Some(Ok(SUCCESS))
+        Some(walker.write("/calls", calls + "\n", true).map(|()| SUCCESS))
     }
 
     fn patched(&self, _: &mut Walker, _: &[Probe]) {}
@@ -34,11 +30,12 @@ impl Image for Recorder {
 /// None if the walker says that it does not know.
 fn walked(script: &str) -> Option<String> {
     let (text, around) = (Text::new(script.to_string(), Origin::Module), super::surroundings(Platform::Al2));
-    let (scene, recorder, oracle) = (Scene::new(&text, &around), Recorder::default(), Oracle::default());
+    let (scene, recorder, oracle) = (Scene::new(&text, &around), Recorder, Oracle::default());
     let mut walker = Walker::new(&scene, &recorder, &oracle, Files::default());
     walker.run_part(&File::standing_at(script.into(), 1));
     let is_sure = walker.machine().doubts.is_empty() && oracle.times_asked() == 0;
-    Some(recorder.0.take()).filter(|calls| is_sure && !opaque::contains(calls))
+    Some(walker.files().get("/calls").map(|file| file.content.clone()).unwrap_or_default())
+        .filter(|calls| is_sure && !opaque::contains(calls))
 }
 
 #[test]

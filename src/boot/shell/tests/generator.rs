@@ -68,6 +68,7 @@ pub const SCRIPTS: Grammar = &[
         "for <var> in <word> <word>; do\n<line>\n<leave>\n<simple>\ndone",
         "f() {\n<inner>\n<inner>\n./bootstrap \"$@\"\n<inner>\n}",
         "cat > <file> <<EOF\n<var>=\"$(echo h)<late>\"\nexport <var>\nEOF",
+        "F=<file>; cat <<EOF | tee \"${F}\" > $(echo /dev/null)\n<var>=t\nEOF",
         "cat <<'EOF' >> <file>\n<var>=\"$<var> \\$x\"\nEOF",
         "tee <file> > /dev/null <<-\"EOF\"\n\t<var>=$B\n\tEOF",
     ]),

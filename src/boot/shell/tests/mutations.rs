@@ -111,6 +111,13 @@ fn mangled_jq_and_filters() {
 }
 
 #[test]
+fn a_here_document_left_open_in_a_substitution_is_unreadable() {
+    for script in ["echo \"$(cat a<<E\n)\" > b\n", "echo \"$(a \"$(b <<-c 1) d)\"\n"] {
+        assert!(matches!(crate::syntax::shell::parse(script), crate::syntax::shell::Parsed::Unreadable(_)), "{script}");
+    }
+}
+
+#[test]
 fn mangled_powershell() {
     survives(Platform::Windows, |_| POWERSHELL.into());
 }
