@@ -155,8 +155,18 @@ fn past_limits(source: &str) -> Option<SyntaxError> {
         ));
     }
     let (mut open, mut starts_command, mut test_length) = (Vec::new(), true, 0);
+    let mut long_number_ends = None;
     for token in tokens(&format!("{source}\n")).ok()? {
         let (text, is_operator) = (token.to_str(), matches!(token, Token::Operator(..)));
+        // The parser panics on a file descriptor that does not fit.
+        if is_operator && text.starts_with(['<', '>']) && long_number_ends == Some(token.location().start.index) {
+            return Some(SyntaxError::new(
+                token.location().start.line,
+                "a file descriptor is past the limit of 9 digits",
+            ));
+        }
+        long_number_ends =
+            (text.len() > 9 && text.bytes().all(|byte| byte.is_ascii_digit())).then_some(token.location().end.index);
         let closer = match text {
             "(" => ")",
             "{" => "}",

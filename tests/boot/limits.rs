@@ -29,6 +29,7 @@ fn costly_scripts() -> Vec<String> {
         "echo '. ./f' > f; . ./f".into(),
         "A='eval $A'; eval $A".into(),
         "A=A; A=$((A))".into(),
+        "echo 99999999999999999999> f".into(),
         "echo {1..9999}{1..9999}".into(),
         "for ((;;)); do i=$((i+1)); declare V$i=1; echo > f$i; (:); done".into(),
         "A=x; for i in {1..19}; do A=$A$A; done; while :; do echo $A; done | cat".into(),
@@ -71,6 +72,7 @@ fn ordinary_scripts_stay_inside_the_limits() {
         "echo what to do and then do\n".repeat(80),
         format!("cat > /tmp/a.json <<EOF\n{}\nEOF", "{ \"a\": [[ { \"b\": \"(\" }]]},\n".repeat(80)),
         "A=$(echo \"$(echo \"${B:-$(echo \"${C:-$(echo --v=$(( (1 + 3) / 2 )))}\")}\")\")".into(),
+        "echo 99999999999999999999 > f; echo {1..99999999999999999999} ${99999999999999999999}".into(),
         "for i in $(seq 1 500); do mkdir /data$i; done".into(),
         "case $1 in (a) ;; b) ;; esac\n".repeat(80),
     ];

@@ -141,7 +141,7 @@ impl Walker<'_> {
         if let Some(truth) = status.truth() {
             return if truth { then(self) } else { otherwise(self) };
         }
-        self.spend((self.state.process.variables.len() + self.files().len()) / 16)?;
+        self.spend(8 + (self.state.process.variables.len() + self.files().len()) / 16)?;
         let (line, before, first_mark) = (self.line, self.state.clone(), self.pending.len());
         let first = self.deeper(then);
         let (first_state, second_mark) = (std::mem::replace(&mut self.state, before), self.pending.len());

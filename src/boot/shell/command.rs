@@ -304,6 +304,7 @@ impl Walker<'_> {
             new = File { content: old.content.clone() + &new.content, lines, ..new };
         }
         self.spend_on(&new.content)?;
+        self.spend(new.content.matches('\n').count() / 4)?;
         self.machine().files.replace(path, old.as_deref(), new);
         Ok(())
     }

@@ -162,7 +162,10 @@ fn split(chunks: Vec<Chunk>, separators: &str) -> Vec<String> {
 fn braces(word: &str) -> Option<Vec<String>> {
     let may_expand = word.match_indices('{').any(|(at, _)| !word[..at].ends_with('$'))
         && (word.contains(',') || word.contains(".."));
-    let is_plain = !word.contains(['\'', '"', '`', '(']) && word.matches('{').count() <= limits::SHELL_BRACKETS * 2;
+    // The parser panics on a number that does not fit.
+    let fits = word.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() < 10);
+    let is_plain =
+        fits && !word.contains(['\'', '"', '`', '(']) && word.matches('{').count() <= limits::SHELL_BRACKETS * 2;
     match (may_expand && is_plain).then(|| word::parse_brace_expansions(word, &ParserOptions::default())) {
         Some(Ok(Some(pieces))) => alternatives(&pieces),
         _ => Some(vec![word.into()]),

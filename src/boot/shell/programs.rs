@@ -26,6 +26,7 @@ fn is_script(name: &str) -> bool {
 
 impl Walker<'_> {
     pub(super) fn external(&mut self, words: &[String]) -> Flow {
+        self.spend(16 + self.files().len() / 4)?;
         if let Some(flow) = self.image.run(self, words) {
             return flow;
         }

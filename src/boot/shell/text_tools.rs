@@ -233,7 +233,7 @@ impl Walker<'_> {
     }
 
     fn edit(&mut self, call: &sed::Call, file: &File, is_bootstrap: bool) -> Result<Option<File>, super::Stop> {
-        self.spend(file.content.len() * (1 + call.script.len() / 64) / 256)?;
+        self.spend(file.content.len() * (1 + call.script.len() / 64) / 16)?;
         let (file, is_bootstrap) = (&self.with_figures(file), is_bootstrap || file.content.contains(PHASE));
         let read = |path: &str| self.files().get(&self.path(path)).cloned();
         let edited = (!opaque::has_unknown(&file.content) || is_bootstrap && !file.is_unknown())
