@@ -1,7 +1,6 @@
 //! nodeplan shows what an Amazon EKS node will boot with, before it is launched.
 //!
 //! Programs use it through its command line and JSON, so this library has one item: [`run`].
-#![allow(dead_code, unused_imports)]
 
 mod boot;
 mod cli;

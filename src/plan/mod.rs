@@ -3,8 +3,8 @@
 mod fixing;
 mod subject;
 
-pub use fixing::{Applied, apply_fix, apply_safe_fixes};
-pub use subject::{Location, Locator, Overrides, Source, Subject, UserData};
+pub use fixing::{apply_fix, apply_safe_fixes};
+pub use subject::{Locator, Overrides, Source, Subject, UserData};
 
 use crate::boot::{self, Answer, Author, Doubt, Effective, Knowledge, Node, Step, Surroundings};
 use crate::facts::pods::KUBELET_DEFAULT;

@@ -34,6 +34,12 @@ fn pairs(amounts: &Amounts) -> String {
     words::list(amounts.iter().map(|(name, amount)| format!("{name}={amount}")))
 }
 
+fn own_labels_first(labels: &Amounts) -> String {
+    let mut labels: Vec<_> = labels.iter().collect();
+    labels.sort_by_key(|(key, _)| key.starts_with("eks.amazonaws.com/"));
+    words::list(labels.into_iter().map(|(key, value)| format!("{key}={value}")))
+}
+
 type Reader = fn(&Node) -> Shown;
 
 const HEADLINES: usize = 5;
@@ -41,7 +47,7 @@ const VALUES: [(&str, Reader); 8] = [
     ("Kubelet", |node| shown(&node.kubelet_starts, |starts| if *starts { "starts" } else { "does not start" }.into())),
     ("DNS", |node| shown(&node.cluster_dns, |addresses| words::list(addresses))),
     ("Max pods", |node| shown(&node.max_pods, u32::to_string)),
-    ("Labels", |node| shown(&node.labels, pairs)),
+    ("Labels", |node| shown(&node.labels, own_labels_first)),
     ("Taints", |node| shown(&node.taints, |taints| words::list(taints))),
     ("Addresses", |node| shown(&node.pod_addresses, u32::to_string)),
     ("Reserved", |node| shown(&node.kube_reserved, pairs)),

@@ -299,13 +299,18 @@ impl Walker<'_> {
         if let Some((_, lines)) = self.heredoc.take().filter(|(text, _)| *text == new.content) {
             new.lines = lines.into();
         }
-        if let Some(old) = old.as_ref().filter(|_| appends) {
-            let lines = old.numbered_lines().chain(new.numbered_lines()).map(|(_, line)| line).collect();
-            new = File { content: old.content.clone() + &new.content, lines, ..new };
-        }
-        self.spend_on(&new.content)?;
         self.spend(new.content.matches('\n').count() / 4)?;
-        self.machine().files.replace(path, old.as_deref(), new);
+        match old.as_ref().filter(|_| appends) {
+            Some(old) => {
+                let whole = old.followed_by(&new);
+                self.spend_on(&whole.content)?;
+                self.machine().files.put(path, whole);
+            }
+            None => {
+                self.spend_on(&new.content)?;
+                self.machine().files.replace(path, old.as_deref(), new);
+            }
+        }
         Ok(())
     }
 }

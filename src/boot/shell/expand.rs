@@ -1,8 +1,12 @@
 //! Words: quoting, expansions and splitting.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use brush_parser::ParserOptions;
 use brush_parser::word::{self, BraceExpressionMember, BraceExpressionOrText, WordPiece, WordPieceWithSource};
 
+use super::cache::Cache;
 use super::{Stop, Walker, pattern, printf};
 use crate::model::limits;
 
@@ -19,6 +23,10 @@ pub(super) enum Chunk {
 }
 
 pub(super) type Expanded<T> = Result<T, Stop>;
+
+thread_local! {
+    static WORDS: RefCell<Cache<Option<Rc<Vec<WordPieceWithSource>>>>> = RefCell::new(Cache::new());
+}
 
 impl Walker<'_> {
     /// A command's word, as the arguments that it becomes.
@@ -63,9 +71,10 @@ impl Walker<'_> {
             return Ok(vec![if is_quoted { Chunk::Quoted(word.into()) } else { Chunk::Bare(word.into()) }]);
         }
         let mut chunks = Vec::new();
-        match word::parse(word, &ParserOptions::default()) {
-            Ok(pieces) => self.add_pieces(&pieces, is_quoted, &mut chunks)?,
-            Err(_) => chunks.push(Chunk::Quoted(self.unknown("expansion"))),
+        let parse = || word::parse(word, &ParserOptions::default()).ok().map(Rc::new);
+        match WORDS.with_borrow_mut(|cache| cache.get(word, parse)) {
+            Some(pieces) => self.add_pieces(&pieces, is_quoted, &mut chunks)?,
+            None => chunks.push(Chunk::Quoted(self.unknown("expansion"))),
         }
         Ok(chunks)
     }

@@ -74,6 +74,16 @@ impl File {
         Self { content, lines, is_executable: false }
     }
 
+    pub fn followed_by(&self, more: &File) -> Self {
+        let ended_lines = self.content.bytes().filter(|byte| *byte == b'\n').count();
+        let authors = (0..ended_lines).map(|index| self.line(index)).chain(more.lines.iter().copied());
+        Self {
+            content: self.content.clone() + &more.content,
+            lines: authors.collect(),
+            is_executable: self.is_executable,
+        }
+    }
+
     pub fn executable(self) -> Self {
         Self { is_executable: true, ..self }
     }

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod branch;
 mod builtins;
+mod cache;
 mod command;
 mod condition;
 mod control;
@@ -24,10 +25,10 @@ mod text_tools;
 mod tests;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use branch::Oracle;
+use cache::Cache;
 pub use files::{DROP_INS, File, Files, LOADED_DROP_INS, PHASE, PODS_TABLE, watched_in};
 pub use pattern::compile;
 pub use sed::Probe;
@@ -104,19 +105,7 @@ pub struct Walker<'a> {
 }
 
 thread_local! {
-    /// The designer boots the same scripts on every keystroke.
-    static PARSED: RefCell<HashMap<String, Rc<Parsed>>> = RefCell::default();
-}
-
-fn cached<T: Clone>(cache: &mut HashMap<String, T>, key: &str, make: impl FnOnce() -> T) -> T {
-    if let Some(found) = cache.get(key) {
-        return found.clone();
-    }
-    // Typing in a long script makes a new key with each keystroke, so size counts as well as number.
-    if cache.len() >= 256 || cache.keys().map(String::len).sum::<usize>() > 64 << 10 {
-        cache.clear();
-    }
-    cache.entry(key.into()).or_insert_with(make).clone()
+    static PARSED: RefCell<Cache<Rc<Parsed>>> = RefCell::new(Cache::new());
 }
 
 impl<'a> Walker<'a> {
@@ -275,7 +264,7 @@ impl<'a> Walker<'a> {
 
     fn run_source(&mut self, source: &str, line_map: LineMap) -> Flow {
         self.spend(source.len() / 32)?;
-        let parsed = PARSED.with_borrow_mut(|cache| cached(cache, source, || Rc::new(shell::parse(source))));
+        let parsed = PARSED.with_borrow_mut(|cache| cache.get(source, || Rc::new(shell::parse(source))));
         self.within(line_map, |walker| match &*parsed {
             Parsed::Whole(program) => walker.program(program),
             Parsed::Unreadable(error) => {

@@ -1,20 +1,20 @@
 //! Shell patterns: `*`, `?` and bracket expressions.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 
 use regex::{Regex, RegexBuilder};
 
+use super::cache::Cache;
 use crate::model::opaque;
 
 thread_local! {
-    static COMPILED: RefCell<HashMap<String, Option<Regex>>> = RefCell::default();
+    static COMPILED: RefCell<Cache<Option<Regex>>> = RefCell::new(Cache::new());
     static COMPILATIONS: Cell<usize> = const { Cell::new(0) };
 }
 
 pub fn compile(regex: &str) -> Option<Regex> {
     COMPILED.with_borrow_mut(|cache| {
-        super::cached(cache, regex, || {
+        cache.get(regex, || {
             COMPILATIONS.set(COMPILATIONS.get() + 1);
             RegexBuilder::new(regex).size_limit(1 << 15).build().ok()
         })

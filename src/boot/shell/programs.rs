@@ -1,5 +1,8 @@
 //! Programs outside the shell. Most are ordinary: they change nothing that we follow.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::files::{self, base_name};
 use super::{Event, FAILURE, File, Flow, SUCCESS, Status, Walker, pattern};
 use crate::boot::launch::Topic;
@@ -15,8 +18,11 @@ const INSTALLERS: [&str; 10] =
 const SYSTEM_FOLDERS: [&str; 6] = ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/opt/aws/bin/"];
 
 fn class_of(name: &str) -> Option<&'static str> {
-    let mut classes = COMMANDS.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
-    classes.find(|(_, names)| names.split(' ').any(|known| known == name)).map(|(class, _)| class)
+    static CLASSES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        let classes = COMMANDS.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
+        classes.flat_map(|(class, names)| names.split(' ').map(move |name| (name, class))).collect()
+    });
+    CLASSES.get(name).copied()
 }
 
 /// A program in a `bin` folder is taken for a tool, as one found by its bare name is.
