@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::scene::Author;
 use crate::model::kube::Taint;
-use crate::model::opaque;
+use crate::model::{net, opaque};
 
 pub type Amounts = BTreeMap<String, String>;
 
@@ -53,7 +53,11 @@ impl Doubt {
 
     /// Blames the opaque span in `text`, which stands on `line`.
     pub fn about(text: &str, line: Option<usize>) -> Self {
-        let (reason, blamed_line) = opaque::reason(text);
+        let (reason, blamed_line) = match text {
+            net::DNS_WITHOUT_CIDR => ("the service CIDR; give cluster.service_cidr or --service-cidr".into(), None),
+            net::DNS_WITHOUT_VPC => ("the VPC's ranges; give cluster.vpc_cidrs or --vpc-cidr".into(), None),
+            _ => opaque::reason(text),
+        };
         let step = Step::at(blamed_line.or(line), format!("it depends on {reason}"));
         if opaque::has_unknown(text) { Self::NotFollowed(step) } else { Self::Missing(step) }
     }

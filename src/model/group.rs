@@ -102,7 +102,7 @@ impl Cluster {
 
     /// The address of the cluster's DNS service, or a stand-in for it.
     pub fn dns_address(&self) -> String {
-        let unknown = || opaque::stand_in("tenth-address-of-the-service-cidr");
+        let unknown = || super::net::DNS_WITHOUT_CIDR.into();
         self.service_range().map_or_else(unknown, |cidr| super::net::cluster_dns(cidr).to_string())
     }
 

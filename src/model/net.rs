@@ -4,6 +4,10 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use ipnet::IpNet;
 
+/// Stand-ins for a DNS address that cannot be worked out.
+pub const DNS_WITHOUT_CIDR: &str = "‹tenth-address-of-the-service-cidr›";
+pub const DNS_WITHOUT_VPC: &str = "‹guess-from-the-VPC-CIDRs›";
+
 /// The address of the cluster's DNS service: the tenth of the range.
 pub fn cluster_dns(cidr: IpNet) -> IpAddr {
     match cidr.network() {

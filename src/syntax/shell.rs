@@ -1,6 +1,8 @@
 //! Bash, parsed by brush within limits, and recovered the way bash runs a script with an error in it.
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::panic::UnwindSafe;
 
 use brush_parser::ast::Program;
 use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
@@ -34,11 +36,27 @@ fn is_beyond_the_parser(source: &str) -> bool {
     source.contains("select ") || leaves_document_open(source) || source.split("$(").skip(1).any(opens_case)
 }
 
+thread_local! {
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread will be caught and answered, so that a panic hook should let it pass in silence.
+pub fn expects_panic() -> bool {
+    IS_CATCHING.get()
+}
+
+fn catching<T>(parse: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
+    IS_CATCHING.set(true);
+    let result = std::panic::catch_unwind(parse);
+    IS_CATCHING.set(false);
+    result.ok()
+}
+
 fn tokens(source: &str) -> Result<Vec<Token>, TokenizerError> {
     let masked: String = source.split_inclusive('\n').map(mask_after_document).collect();
     let tokenize = || brush_parser::uncached_tokenize_str(&masked, &ParserOptions::default().tokenizer_options());
     // The tokenizer panics on a here-document that a substitution leaves open.
-    let tokens = (!leaves_document_open(&masked)).then(|| std::panic::catch_unwind(tokenize).ok()).flatten();
+    let tokens = (!leaves_document_open(&masked)).then(|| catching(tokenize)).flatten();
     let unmask =
         |c: char| u32::from(c).checked_sub(MASK).filter(|code| *code < 128).and_then(char::from_u32).unwrap_or(c);
     let restore = |token| match token {

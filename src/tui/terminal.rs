@@ -43,8 +43,10 @@ fn leave() {
 pub fn run(mut app: App) -> Result<()> {
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        leave();
-        report_panic(panic);
+        if !crate::syntax::shell::expects_panic() {
+            leave();
+            report_panic(panic);
+        }
     }));
     let result = take_events(&mut app);
     leave();

@@ -179,7 +179,7 @@ impl Bootstrap {
                 return walker.fail(call.line, "the IP family is ipv6, with no service CIDR or DNS address".into());
             }
             "" | "None" if !is_ipv6 => {
-                let address = guess.map_or_else(|| opaque::stand_in("guess-from-the-VPC-CIDRs"), String::from);
+                let address = guess.map_or_else(|| net::DNS_WITHOUT_VPC.into(), String::from);
                 (
                     address,
                     Some(Step::at(

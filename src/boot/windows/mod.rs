@@ -98,8 +98,8 @@ fn launch(call: Call, scene: &Scene) -> Launch {
     let given = |name: &str| call.parameters.get(name).filter(|word| !word.text.is_empty());
     let (address, line) = given("DNSClusterIP").map_or_else(
         || {
-            let guess = net::guessed_dns(&scene.around.vpc_cidrs)
-                .map_or_else(|| opaque::stand_in("guess-from-the-VPC-CIDRs"), String::from);
+            let guess =
+                net::guessed_dns(&scene.around.vpc_cidrs).map_or_else(|| net::DNS_WITHOUT_VPC.into(), String::from);
             launch.steps.push((
                 Topic::Dns,
                 Step::at(Some(call.line), "the script is given no -DNSClusterIP, so it guesses from the VPC's ranges"),
