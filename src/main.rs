@@ -1,4 +1,4 @@
-/// Planning is mostly small allocations, which this makes about a third faster.
+/// Planning is mostly small allocations, which this makes faster.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

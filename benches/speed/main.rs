@@ -77,6 +77,7 @@ fn report(name: &str, sandbox: &Sandbox, arguments: &[&str], runs: usize) {
     let median = percentile(&mut (0..runs).map(run).collect::<Vec<_>>(), 0.5);
     let mut timed = std::process::Command::new("time");
     timed.args(["-f", "%M", support::BINARY]).args(arguments).current_dir(sandbox.path());
+    timed.env("NODEPLAN_CONFIG_DIR", sandbox.config_folder());
     let peak = timed
         .output()
         .ok()

@@ -42,14 +42,13 @@ struct Session {
 
 /// Runs nodeplan with the arguments of this process, as the `nodeplan` binary does.
 pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !crate::syntax::shell::expects_panic() {
             report_panic(panic);
         }
     }));
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| dispatch(arguments));
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| dispatch(Arguments::parse()));
     let result = worker
         .map_err(Error::new)
         .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -36,6 +36,9 @@ pub fn excerpt(text: &str) -> String {
 
 /// Replaces what a terminal would obey, or use to reorder text, with something that it shows.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.into();
+    }
     let show = |c: char| match c {
         '\n' | '\t' => c,
         '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),

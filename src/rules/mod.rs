@@ -120,7 +120,8 @@ pub fn check(context: &Context, also_allowed: &[String]) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let is_allowed = |rule: &Rule| context.group.allow.iter().chain(also_allowed).any(|id| id == rule.id);
     hits.retain(|(rule, hit)| !is_allowed(rule) && seen.insert((rule.id, hit.message.clone(), hit.origin.clone())));
-    let first_lines = if hits.is_empty() { HashMap::new() } else { first_lines(context.merged) };
+    let unplaced = hits.iter().filter(|(_, hit)| hit.merged_line.is_none()).filter_map(|(_, hit)| hit.origin.as_ref());
+    let first_lines = if unplaced.count() == 0 { HashMap::new() } else { first_lines(context.merged) };
     let finding = |(rule, hit): (&'static Rule, Hit)| Finding {
         rule,
         severity: rule.severity.min(hit.at_most),

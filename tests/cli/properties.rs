@@ -1,4 +1,4 @@
-//! Seeded property tests over whole designs. `NODEPLAN_ROUNDS` runs them for longer.
+//! Seeded property tests over whole designs. `NODEPLAN_ROUNDS` multiplies their number.
 
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
@@ -42,7 +42,7 @@ const AWKWARD: [&str; 30] = [
 ];
 
 fn rounds() -> u64 {
-    std::env::var("NODEPLAN_ROUNDS").map_or(240, |rounds| rounds.parse().unwrap())
+    240 * std::env::var("NODEPLAN_ROUNDS").map_or(1, |times| times.parse().unwrap())
 }
 
 /// Any platform, as any of the three kinds of group.

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::launch::{Launch, Outcome, Topic, Word, World};
 use super::node::{Doubt, Step};
 use super::scene::Scene;
+use crate::model::net;
 use crate::model::observation::{Fault, Severity};
 use crate::model::platform::Platform;
 use crate::model::tree::Tree;
-use crate::model::{net, opaque};
 use crate::syntax::powershell;
 use session::{Call, Session};
 
