@@ -83,7 +83,7 @@ fn mutated_expressions_never_crash() {
         "[*]",
     ];
     let (mut random, recorded) = (fastrand::Rng::with_seed(5), recorded());
-    let rounds = std::env::var("NODEPLAN_FUZZ_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
+    let rounds = 200 * std::env::var("NODEPLAN_ROUNDS").map_or(1, |times| times.parse::<usize>().unwrap());
     let mut evaluated = 0;
     for _ in 0..rounds {
         let (seed, _) = &recorded[random.usize(..recorded.len())];

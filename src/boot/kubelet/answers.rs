@@ -217,7 +217,10 @@ impl Kubelet<'_> {
         let own = self.launch.steps.iter().filter(|(own, _)| *own == topic).map(|(_, step)| step);
         let uses_ami_pods = own.clone().any(|step| step.text.contains(AMI_PODS) || step.text.contains(AMI_MEMORY));
         let readable = |step: &Step| {
-            let text = figures.fill(&step.text).replace(AMI_PODS, "its figure for the type");
+            let text = figures
+                .fill(&step.text)
+                .replace(&format!("to {AMI_PODS}"), "to its figure for the type")
+                .replace(AMI_PODS, "figure for the type");
             Step::at(step.line, text.replace(AMI_MEMORY, "11 MiB a pod + 255").replace(AMI_CPU, "a share of the cores"))
         };
         let mut steps: Vec<Step> =

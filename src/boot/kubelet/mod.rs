@@ -157,9 +157,10 @@ impl<'a> Kubelet<'a> {
         let Some((_, topic)) = TOPICS.into_iter().find(|(name, _)| *name == field) else { return };
         let (new, old) = (shown(field, value), self.config.get(field).filter(|old| old.to_json() != value.to_json()));
         let is_merged = value.is_map() && !action.contains("--");
-        let loser = old
-            .filter(|_| !is_merged)
-            .map(|old| format!(", which beats {} from {}", shown(field, old), self.scene.who(old.line, field)));
+        let loser = old.filter(|_| !is_merged).map(|old| match old.line {
+            None => format!(", in place of the AMI's {}", shown(field, old)),
+            line => format!(", which beats {} from {}", shown(field, old), self.scene.who(line, field)),
+        });
         let line = value.line.or(value.items().first().and_then(|item| item.line));
         self.launch
             .steps
