@@ -5,7 +5,7 @@ mod bottlerocket;
 mod windows;
 
 use crate::facts::instances;
-use crate::model::group::{Group, Label};
+use crate::model::group::{Group, Kind, Label, Module};
 use crate::model::kube::{self, Effect};
 use crate::model::observation::{Fault, Observation};
 use crate::model::platform::Platform;
@@ -73,7 +73,7 @@ fn api_refusal(user_data: &Text, group: &Group) -> Option<String> {
             .find(|taint| taint.value.fault(Effect::for_api).is_some())
             .map(|taint| format!("taint `{}`", taint.value))
     };
-    let refused = label.or_else(taint).filter(|_| group.kind == crate::model::group::Kind::Managed);
+    let refused = label.or_else(taint).filter(|_| group.kind == Kind::Managed);
     refused.map(|refused| format!("The EKS API refuses the {refused}."))
 }
 
@@ -110,8 +110,9 @@ fn max_pods(group: &Group) -> (Text, String) {
 
 fn labels(group: &Group) -> Vec<Label> {
     let has_suffix = group.input("use_name_prefix").is_some_and(|input| input.value == true);
+    let dash = if group.module == Module::V17 { "" } else { "-" };
     let name = match kube::pair_fault("name", &group.name) {
-        None if has_suffix => format!("{}-{}", group.name, opaque::stand_in("suffix")),
+        None if has_suffix => format!("{}{dash}{}", group.name, opaque::stand_in("suffix")),
         None if !group.name.is_empty() => group.name.to_string(),
         _ => opaque::stand_in("group-name"),
     };
