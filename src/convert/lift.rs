@@ -9,7 +9,7 @@ use crate::design::{Document, Edit};
 use crate::facts::kubelet;
 use crate::model::field::Field;
 use crate::model::text::Text;
-use crate::model::{opaque, words};
+use crate::model::{kube, opaque, words};
 use crate::plan::Plan;
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ impl Lifted {
         let is_managed = document.design.node.kind == crate::model::group::Kind::Managed;
         for (key, value) in node.labels.value().into_iter().flatten() {
             let own = bare.labels.value().and_then(|labels| labels.get(key));
-            let is_from_eks = is_managed && key.starts_with("eks.amazonaws.com/");
+            let is_from_eks = is_managed && kube::is_eks_label(key);
             if own != Some(value) && !is_from_eks {
                 self.edits.push(Edit::Set(Field::of("node.labels").key(key), value.as_str().into()));
             }

@@ -196,3 +196,8 @@ pub fn cpu_set_size(text: &str) -> Option<u64> {
     };
     text.split(',').map(size).sum()
 }
+
+/// Whether the key is of the kind that EKS itself puts on a managed node.
+pub fn is_eks_label(key: &str) -> bool {
+    key.starts_with("eks.amazonaws.com/")
+}

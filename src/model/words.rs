@@ -66,3 +66,8 @@ pub fn lookalike(line: &str) -> String {
         |(c, name)| format!(" The line has {name} (U+{:04X}), as text pasted from a page often does.", c as u32);
     line.chars().find_map(name).map(sentence).unwrap_or_default()
 }
+
+/// `a=1, b=2`
+pub fn pairs<'a>(pairs: impl IntoIterator<Item = (&'a String, &'a String)>) -> String {
+    list(pairs.into_iter().map(|(key, value)| format!("{key}={value}")))
+}

@@ -6,7 +6,7 @@ use super::Diagnostic;
 use super::table::{indented, table};
 use crate::boot::{Amounts, Answer, Node, Step};
 use crate::model::group::Kind;
-use crate::model::words;
+use crate::model::{kube, words};
 use crate::plan::{Plan, Source, Subject};
 
 pub struct Headline {
@@ -30,14 +30,10 @@ fn shown<T>(answer: &Answer<T>, show: impl Fn(&T) -> String) -> Shown<'_> {
     Shown { value, certainty: answer.certainty(), steps: answer.because().collect() }
 }
 
-fn pairs(amounts: &Amounts) -> String {
-    words::list(amounts.iter().map(|(name, amount)| format!("{name}={amount}")))
-}
-
 fn own_labels_first(labels: &Amounts) -> String {
     let mut labels: Vec<_> = labels.iter().collect();
-    labels.sort_by_key(|(key, _)| key.starts_with("eks.amazonaws.com/"));
-    words::list(labels.into_iter().map(|(key, value)| format!("{key}={value}")))
+    labels.sort_by_key(|(key, _)| kube::is_eks_label(key));
+    words::pairs(labels)
 }
 
 type Reader = fn(&Node) -> Shown;
@@ -50,8 +46,8 @@ const VALUES: [(&str, Reader); 8] = [
     ("Labels", |node| shown(&node.labels, own_labels_first)),
     ("Taints", |node| shown(&node.taints, |taints| words::list(taints))),
     ("Addresses", |node| shown(&node.pod_addresses, u32::to_string)),
-    ("Reserved", |node| shown(&node.kube_reserved, pairs)),
-    ("Eviction", |node| shown(&node.eviction_hard, pairs)),
+    ("Reserved", |node| shown(&node.kube_reserved, |amounts| words::pairs(amounts))),
+    ("Eviction", |node| shown(&node.eviction_hard, |amounts| words::pairs(amounts))),
 ];
 
 /// The value of each node, with the types that share it where they differ.

@@ -66,3 +66,8 @@ pub fn write_atomically(path: &Path, text: &str) -> Result<()> {
     };
     write().map_err(|error| Error::new(format!("cannot be written: {error}")).in_file(shown(path)))
 }
+
+/// The top of the Git repository that holds the folder.
+pub fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}

@@ -200,7 +200,7 @@ impl Library {
         let (layer, path) = template_of(document).filter(|_| !self.trusts_templates)?;
         let (real, folder) = (std::fs::canonicalize(path).ok()?, files::folder_of(Path::new(&layer.path)));
         let home = std::fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
-        let root = home.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&home);
+        let root = files::repository_of(&home).unwrap_or(&home);
         (!real.starts_with(root)).then_some(real)
     }
 

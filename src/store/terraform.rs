@@ -86,8 +86,7 @@ fn subjects(
 /// Where code may read files. Someone else's Terraform must not print your keys into a log.
 fn bounds(folder: &Path) -> Vec<PathBuf> {
     let own = folder.canonicalize().ok();
-    let repository =
-        own.iter().flat_map(|own| own.ancestors()).find(|above| above.join(".git").exists()).map(PathBuf::from);
+    let repository = own.as_deref().and_then(files::repository_of).map(PathBuf::from);
     let current =
         Path::new(".").canonicalize().ok().filter(|current| own.as_ref().is_some_and(|own| own.starts_with(current)));
     [repository, current, own].into_iter().flatten().collect()

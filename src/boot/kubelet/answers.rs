@@ -330,7 +330,7 @@ impl Kubelet<'_> {
 }
 
 fn show(amounts: Amounts) -> String {
-    words::list(amounts.iter().map(|(name, amount)| format!("{name}={amount}")))
+    words::pairs(&amounts)
 }
 
 impl Node {

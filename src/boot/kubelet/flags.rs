@@ -9,7 +9,7 @@ use crate::facts::bootstrap;
 use crate::facts::kubelet::{self, Flag, FlagType};
 use crate::model::observation::{Fault, Severity};
 use crate::model::tree::{Tree, Value};
-use crate::model::{opaque, words};
+use crate::model::{kube, opaque, words};
 
 impl Kubelet<'_> {
     pub(super) fn apply_flags(&mut self) {
@@ -185,7 +185,7 @@ impl Kubelet<'_> {
                 .steps
                 .push((Topic::Labels, Step::at(new.line, format!("{key}={} beats {key}={}", new.text, lost.text))));
             self.observations.extend(
-                (!key.starts_with("eks.amazonaws.com/"))
+                (!kube::is_eks_label(key))
                     .then(|| Fault::Overridden.seen(message).on(lost.line, &format!("{key}={}", lost.text))),
             );
         }
